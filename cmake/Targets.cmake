@@ -1,0 +1,38 @@
+# The language level, warnings and private include paths of the project's own targets.
+function(mixula_configure target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+  target_compile_options(${target} PRIVATE
+    "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wpedantic;-fno-math-errno>"
+    # CMake 3.25.1 cannot ask nvcc for C++20 itself.
+    "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;-Xcompiler=-Wall,-Wextra>")
+  if(MIXULA_WERROR)
+    target_compile_options(${target} PRIVATE
+      "$<$<COMPILE_LANGUAGE:CXX>:-Werror>" "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>")
+  endif()
+endfunction()
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(MIXULA_INSTRUCTION_SETS avx512 avx2 baseline)
+  # Highway takes -march=x86-64-v3 and -v4 for SSSE3, since they lack AES.
+  set(MIXULA_FLAGS_avx512 -march=skylake-avx512)
+  set(MIXULA_FLAGS_avx2 -march=haswell -maes)
+  set(MIXULA_FLAGS_baseline -mssse3)
+else()
+  set(MIXULA_INSTRUCTION_SETS baseline)
+endif()
+
+# Compiles `source` into `target` once per instruction set. Each copy defines the symbol <set>_<table>, which it knows
+# as MIXULA_SIMD_TABLE.
+function(mixula_add_simd_source target source table)
+  foreach(set IN LISTS MIXULA_INSTRUCTION_SETS)
+    set(objects mixula_${table}_${set})
+    add_library(${objects} OBJECT ${source})
+    mixula_configure(${objects})
+    set_target_properties(${objects} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+    target_link_libraries(${objects} PRIVATE hwy::hwy)
+    target_compile_options(${objects} PRIVATE ${MIXULA_FLAGS_${set}})
+    target_compile_definitions(${objects} PRIVATE HWY_COMPILE_ONLY_STATIC MIXULA_SIMD_TABLE=${set}_${table})
+    target_sources(${target} PRIVATE $<TARGET_OBJECTS:${objects}>)
+  endforeach()
+endfunction()

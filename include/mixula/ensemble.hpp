@@ -1,0 +1,61 @@
+#pragma once
+
+#include <mixula/chain_options.hpp>
+#include <mixula/estimate.hpp>
+#include <mixula/spec.hpp>
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace mixula {
+
+/// Independent chains advanced in lockstep. Owns their state; move-only.
+/// The random bits of chain c at step k depend only on (seed, c, k).
+class Ensemble {
+ public:
+  /// Checks the spec and draws the start. Throws InputError, before any work, if the spec cannot be run.
+  explicit Ensemble(const Spec& spec);
+  Ensemble(Ensemble&& other) noexcept;
+  Ensemble& operator=(Ensemble&& other) noexcept;
+  ~Ensemble();
+
+  /// On a GPU, queues the steps and returns. On one back end and machine, advance(a) then advance(b) equals
+  /// advance(a + b) bit for bit, whatever the thread count.
+  void advance(std::int64_t steps);
+
+  /// Waits for queued steps.
+  [[nodiscard]] Divergence divergence() const;
+
+  /// Estimates the named metrics where the chains are. Waits for queued steps, and does not disturb the chains.
+  [[nodiscard]] std::vector<Estimate> measure(const std::vector<std::string>& metrics);
+
+  /// The states, chains x dim and row-major. A diverged chain is NaN.
+  [[nodiscard]] std::vector<double> states() const;
+
+  /// Replaces the states and the step number, and forgets past divergence. Distances that rest on a symmetry of the
+  /// spec's start are lower bounds from then on.
+  void restore(std::span<const double> states, std::int64_t step = 0);
+
+  /// Writes the states as a .npy file in the ensemble's precision.
+  void save(const std::filesystem::path& file) const;
+
+  [[nodiscard]] std::int64_t step() const noexcept;
+  /// The sum of the step sizes so far.
+  [[nodiscard]] double time() const;
+  /// The spec with every default and automatic choice filled in.
+  [[nodiscard]] const Spec& spec() const noexcept;
+  /// The GPU's name, or the CPU's instruction set and thread count.
+  [[nodiscard]] std::string device() const;
+  /// Reasons to expect divergence.
+  [[nodiscard]] const std::vector<std::string>& warnings() const noexcept;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace mixula

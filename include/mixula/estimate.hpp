@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace mixula {
+
+enum class Kind {
+  exact,        ///< Converges to the named quantity in R^d.
+  lower_bound,  ///< Converges to something no larger.
+  proxy
+};
+
+[[nodiscard]] constexpr std::string_view name_of(Kind kind) {
+  return kind == Kind::exact ? "exact" : (kind == Kind::lower_bound ? "lower_bound" : "proxy");
+}
+
+struct Estimate {
+  std::string metric{};
+  /// Missing once a chain has diverged, or with too few chains; `method` then says which.
+  std::optional<double> value{};
+  std::optional<double> standard_error{};
+  /// The level that a perfect sample of the same size stays under 95% of the time. Plain moments have none.
+  std::optional<double> floor{};
+  Kind kind = Kind::exact;
+  std::string method{};
+};
+
+}  // namespace mixula

@@ -1,0 +1,86 @@
+// The lanes that share one chain: which row is theirs, how they reach it, and how they add up.
+#pragma once
+
+#include <mixula/kernels/arguments.hpp>
+#include <mixula/kernels/noise.cuh>
+
+namespace mixula::kernels {
+
+template <class Real, Residence Where>
+class Team {
+ public:
+  __device__ explicit Team(const Chains& chains)
+      : lanes(1 << chains.log2_lanes),
+        lane(int(threadIdx.x) & (lanes - 1)),
+        row((Index{blockIdx.x} * blockDim.x + threadIdx.x) >> chains.log2_lanes),
+        // A team past the last chain has no coordinates, but stays to keep its warp's shuffles whole.
+        dim(row < chains.count ? chains.dim : 0),
+        chain_(chains.first_chain + row),
+        seed_(chains.seed),
+        state_(static_cast<Real*>(chains.states) + row * chains.dim),
+        aligned_(chains.dim % block_coordinates == 0 && reinterpret_cast<Seed>(chains.states) % 16 == 0) {}
+
+  [[nodiscard]] __device__ bool leads() const { return lane == 0 && dim > 0; }
+
+  /// Coordinates past the end read as zero.
+  [[nodiscard]] __device__ Quad<Real> load(int block) const {
+    const int first = block * block_coordinates;
+    if (aligned_ && first < dim) return *reinterpret_cast<const Quad<Real>*>(state_ + first);
+    Quad<Real> quad;
+    MIXULA_UNROLL
+    for (int i = 0; i < block_coordinates; ++i) quad.at[i] = first + i < dim ? state_[first + i] : Real(0);
+    return quad;
+  }
+
+  __device__ void store(int block, const Quad<Real>& quad) const {
+    const int first = block * block_coordinates;
+    if (aligned_ && first < dim) {
+      *reinterpret_cast<Quad<Real>*>(state_ + first) = quad;
+      return;
+    }
+    MIXULA_UNROLL
+    for (int i = 0; i < block_coordinates; ++i) {
+      if (first + i < dim) state_[first + i] = quad.at[i];
+    }
+  }
+
+  [[nodiscard]] __device__ Quad<Real> noise(Index step, int block, Real variance) const {
+    return normals(seed_, counter_of(Purpose::step, step, chain_, Word(block)), variance);
+  }
+
+  /// Every lane gets the same bits, in an order that depends only on the team's width.
+  __device__ Real total(Real share) {
+    if constexpr (Where == Residence::warp) {
+      return butterfly(share, lanes);
+    } else {
+      // Two buffers in turn need one barrier a sum: a warp cannot run two sums ahead of another.
+      __shared__ Real warp_totals[2][warp_size];
+      turn_ ^= 1;
+      share = butterfly(share, warp_size);
+      if (lane % warp_size == 0) warp_totals[turn_][lane / warp_size] = share;
+      __syncthreads();
+      const int warps = lanes / warp_size;
+      return butterfly(warp_totals[turn_][lane & (warps - 1)], warps);
+    }
+  }
+
+  const int lanes;
+  const int lane;
+  const Index row;
+  const int dim;
+
+ private:
+  static __device__ Real butterfly(Real share, int width) {
+#pragma unroll 1
+    for (int offset = width / 2; offset > 0; offset >>= 1) share += __shfl_xor_sync(~0U, share, offset);
+    return share;
+  }
+
+  Index chain_;
+  Seed seed_;
+  Real* state_;
+  bool aligned_;
+  int turn_ = 0;
+};
+
+}  // namespace mixula::kernels

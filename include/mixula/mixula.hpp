@@ -1,0 +1,7 @@
+// The library for plain C++. For device functors of your own, include <mixula/cuda.cuh>.
+#pragma once
+
+#include <mixula/catalog.hpp>
+#include <mixula/ensemble.hpp>
+#include <mixula/error.hpp>
+#include <mixula/run.hpp>

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <mixula/ensemble.hpp>
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace mixula {
+
+struct Measurement {
+  std::int64_t step = 0;
+  double time = 0;
+  std::int64_t diverged = 0;
+  std::vector<Estimate> estimates;
+};
+
+struct RunOptions {
+  std::filesystem::path out{};  ///< Where to write metrics.csv, run.json and samples.npy; empty writes nothing.
+  bool force = false;           ///< Replaces results that `out` already holds.
+  std::function<void(const Ensemble&)> on_start{};
+  /// Called several times a second with the step reached. Returning false ends the run there, with its files written.
+  std::function<bool(std::int64_t step)> on_progress{};
+  /// Takes each measurement as it is made, in place of RunResult::measurements.
+  std::function<void(const Measurement&)> on_measurement{};
+};
+
+struct RunResult {
+  Spec spec;  ///< Resolved.
+  std::string device;
+  std::vector<Measurement> measurements{};
+  Divergence divergence{};
+  std::int64_t steps_taken = 0;
+  bool interrupted = false;
+  double seconds_advancing = 0;
+  double seconds_measuring = 0;
+};
+
+/// Advances one ensemble through the spec's steps and measurements. Divergence is a result, not an exception.
+[[nodiscard]] RunResult run(const Spec& spec, const RunOptions& options = {});
+
+}  // namespace mixula

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <initializer_list>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+namespace mixula {
+
+enum class Backend {
+  automatic,  ///< The GPU when one is usable.
+  cpu,
+  cuda
+};
+
+enum class Precision {
+  automatic,  ///< float32 wherever it resolves the noise, else float64.
+  float32,
+  float64
+};
+
+[[nodiscard]] constexpr std::string_view name_of(Backend backend) {
+  return backend == Backend::automatic ? "auto" : (backend == Backend::cpu ? "cpu" : "cuda");
+}
+
+[[nodiscard]] constexpr std::string_view name_of(Precision precision) {
+  return precision == Precision::automatic ? "auto" : (precision == Precision::float32 ? "float32" : "float64");
+}
+
+/// A number or a list of numbers.
+struct Parameter {
+  Parameter() = default;
+  Parameter(double number) : values{number} {}
+  Parameter(std::initializer_list<double> list) : values(list), is_list(true) {}
+  Parameter(std::vector<double> list) : values(std::move(list)), is_list(true) {}
+
+  std::vector<double> values;
+  bool is_list = false;
+};
+
+/// As a spec file has it, with a long list shortened.
+[[nodiscard]] std::string to_text(const Parameter& parameter);
+
+/// A potential, a scheme or a start, by name. catalog() lists the names and their parameters.
+struct Component {
+  std::string name;
+  std::map<std::string, Parameter> parameters{};
+};
+
+/// One run. The members are the keys of a spec file, which docs/spec.md describes.
+struct Spec {
+  Component potential{};
+  Component scheme{"ula"};
+  Component init{"gaussian"};
+  std::int64_t dim = 0;
+  std::int64_t chains = 4096;
+  std::int64_t steps = 0;
+  double step_size = 0;
+  double step_decay = 0;
+  std::optional<double> escape_radius{};
+  std::uint64_t seed = 0;
+  std::int64_t first_chain = 0;
+  Backend backend = Backend::automatic;
+  Precision precision = Precision::automatic;
+  std::int64_t threads = 0;  ///< 0 takes every core.
+  /// The steps to measure at, or a count of them.
+  std::variant<std::int64_t, std::vector<std::int64_t>> measure_at = std::int64_t{20};
+  std::vector<std::string> metrics{"r2", "kl", "w2"};
+  std::filesystem::path reference{};  ///< A .npy sample; empty means exact draws from the target.
+  std::optional<double> beta{};
+  double moment_order = 2;
+  std::int64_t directions = 128;
+  bool save_samples = false;
+};
+
+/// A key, dotted for a parameter, and its value as typed on a command line: {"potential.exponents", "[2.5, 3]"}.
+struct Setting {
+  std::string key;
+  std::string value;
+};
+
+/// Reads a TOML spec, if `file` is not empty, and applies the settings over it in order. Throws InputError.
+[[nodiscard]] Spec load_spec(const std::filesystem::path& file, const std::vector<Setting>& settings = {});
+
+}  // namespace mixula

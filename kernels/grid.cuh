@@ -1,0 +1,19 @@
+#pragma once
+
+#include "backend/device.hpp"
+#include "cuda/check.hpp"
+
+namespace mixula::gpu {
+
+inline constexpr int block_size = 256;
+
+__device__ inline Index thread_number() { return Index{blockIdx.x} * block_size + threadIdx.x; }
+
+/// Launches at least `threads` threads.
+template <class Kernel, class... Arguments>
+void launch(Kernel kernel, const char* name, Index threads, cudaStream_t stream, const Arguments&... arguments) {
+  kernel<<<unsigned(backend::ceil_div(threads, block_size)), block_size, 0, stream>>>(arguments...);
+  check(cudaGetLastError(), name);
+}
+
+}  // namespace mixula::gpu

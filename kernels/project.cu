@@ -1,0 +1,76 @@
+#include "grid.cuh"
+#include "primitives.hpp"
+
+namespace mixula::gpu {
+namespace {
+
+using backend::Matrix;
+using kernels::warp_size;
+
+constexpr int warps = block_size / warp_size;
+constexpr int chains_each = 2;
+constexpr int directions_each = 8;
+constexpr int tile_chains = warp_size * chains_each;
+constexpr int tile_directions = warps * directions_each;
+
+/// Rows first, first + 1, ... of `from`, in the 32 columns from `column` on, less `centre`. Outside, zeros.
+template <class Real, int Rows>
+__device__ void load_slab(Real (&slab)[Rows][warp_size + 1], const Matrix& from, Index first, Index column,
+                          const double* centre) {
+  const int lane = int(threadIdx.x) % warp_size;
+  const bool inside = column + lane < from.columns;
+  const Real shift = inside && centre != nullptr ? Real(centre[column + lane]) : Real(0);
+  for (int row = int(threadIdx.x) / warp_size; row < Rows; row += warps) {
+    const bool exists = inside && first + row < from.rows;
+    slab[row][lane] = exists ? from.as<Real>()[(first + row) * from.columns + column + lane] - shift : Real(0);
+  }
+}
+
+/// A block takes a tile of chains and directions. Lanes differ in their chains, and warps in their directions.
+template <class Real>
+__global__ void __launch_bounds__(block_size)
+    project_kernel(Matrix x, const double* centre, Matrix directions, Index direction_tiles, Matrix out) {
+  __shared__ Real states[tile_chains][warp_size + 1];
+  __shared__ Real weights[tile_directions][warp_size + 1];
+  const Index first_chain = blockIdx.x / direction_tiles * tile_chains;
+  const Index first_direction = blockIdx.x % direction_tiles * tile_directions;
+  const int lane = int(threadIdx.x) % warp_size;
+  const int own = int(threadIdx.x) / warp_size * directions_each;
+
+  Real sums[directions_each][chains_each] = {};
+  for (Index column = 0; column < x.columns; column += warp_size) {
+    load_slab(states, x, first_chain, column, centre);
+    load_slab(weights, directions, first_direction, column, nullptr);
+    __syncthreads();
+    const int width = first_direction + own < directions.rows ? int(::min(Index{warp_size}, x.columns - column)) : 0;
+    for (int j = 0; j < width; ++j) {
+      MIXULA_UNROLL
+      for (int l = 0; l < directions_each; ++l) {
+        MIXULA_UNROLL
+        for (int c = 0; c < chains_each; ++c) sums[l][c] += states[c * warp_size + lane][j] * weights[own + l][j];
+      }
+    }
+    __syncthreads();
+  }
+
+  MIXULA_UNROLL
+  for (int l = 0; l < directions_each; ++l) {
+    MIXULA_UNROLL
+    for (int c = 0; c < chains_each; ++c) {
+      const Index direction = first_direction + own + l;
+      const Index chain = first_chain + c * warp_size + lane;
+      if (direction < directions.rows && chain < x.rows) out.as<Real>()[direction * x.rows + chain] = sums[l][c];
+    }
+  }
+}
+
+}  // namespace
+
+void project(const Matrix& x, const double* centre, const Matrix& directions, const Matrix& out, cudaStream_t stream) {
+  const Index direction_tiles = backend::ceil_div(directions.rows, tile_directions);
+  const Index blocks = backend::ceil_div(x.rows, tile_chains) * direction_tiles;
+  launch(x.is_double() ? project_kernel<double> : project_kernel<float>, "launching project_kernel",
+         blocks * block_size, stream, x, centre, directions, direction_tiles, out);
+}
+
+}  // namespace mixula::gpu

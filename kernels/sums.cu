@@ -1,0 +1,97 @@
+// Sums whose order follows the data's extents alone. CUB's device-wide reductions order theirs by the card.
+#include <algorithm>
+#include <cub/warp/warp_reduce.cuh>
+
+#include "grid.cuh"
+#include "primitives.hpp"
+
+namespace mixula::gpu {
+namespace {
+
+using backend::ceil_div;
+using backend::extents;
+using backend::Matrix;
+using backend::PowerSums;
+using kernels::warp_size;
+
+/// Columns that one team adds up.
+constexpr Index piece = 1024;
+
+/// A team of `Lanes` lanes adds up one piece of one row.
+template <int Lanes, class Pass>
+__global__ void __launch_bounds__(block_size)
+    sum_pieces_kernel(Index rows, Index columns, Index pieces, Pass pass, double* out) {
+  using Reduce = cub::WarpReduce<double, Lanes>;
+  __shared__ typename Reduce::TempStorage storage[block_size / Lanes];
+  const Index team = thread_number() / Lanes;
+  const int lane = int(threadIdx.x) % Lanes;
+  const Index row = team / pieces;
+  const Index first = team % pieces * piece;
+  const Index last = row < rows ? ::min(columns, first + piece) : first;
+  double share = 0;
+  for (Index column = first + lane; column < last; column += Lanes) share += pass(row, column);
+  const double total = Reduce(storage[threadIdx.x / Lanes]).Sum(share);
+  if (lane == 0 && row < rows) out[team] = total;
+}
+
+/// Neighbouring threads take neighbouring entries, and each then skips `slices` rows at a time.
+__global__ void __launch_bounds__(block_size) sum_powers_kernel(Matrix x, Index slices, double* partials) {
+  const Index slice = thread_number() / x.columns;
+  const Index column = thread_number() % x.columns;
+  if (slice >= slices) return;
+  const double origin = x(0, column);
+  double sums[PowerSums::count] = {};
+  for (Index row = slice; row < x.rows; row += slices) {
+    PowerSums::add(x(row, column) - origin, sums[0], sums[1], sums[2], sums[3]);
+  }
+  MIXULA_UNROLL
+  for (int k = 0; k < PowerSums::count; ++k) partials[(column * PowerSums::count + k) * slices + slice] = sums[k];
+}
+
+template <class Pass>
+void sum_pieces(Index rows, Index columns, const Pass& pass, double* out, cudaStream_t stream) {
+  constexpr int narrow = 2;
+  const Index pieces = ceil_div(columns, piece);
+  const bool is_short = columns < warp_size;
+  launch(is_short ? sum_pieces_kernel<narrow, Pass> : sum_pieces_kernel<warp_size, Pass>, "launching sum_pieces_kernel",
+         rows * pieces * (is_short ? narrow : warp_size), stream, rows, columns, pieces, pass, out);
+}
+
+/// Adds up each row of `partials`, passing shorter and shorter rows between it and `spare`.
+void finish(Matrix partials, Matrix spare, double* out, cudaStream_t stream) {
+  while (partials.columns > piece) {
+    spare.columns = ceil_div(partials.columns, piece);
+    sum_pieces(partials.rows, partials.columns, backend::Entries{partials}, spare.as<double>(), stream);
+    std::swap(partials, spare);
+  }
+  sum_pieces(partials.rows, partials.columns, backend::Entries{partials}, out, stream);
+}
+
+std::array<Matrix, 2> carve_partials(backend::Workspace& workspace, Index rows, Index columns) {
+  return workspace.carve(extents(rows, columns), extents(rows, columns > piece ? ceil_div(columns, piece) : 0));
+}
+
+}  // namespace
+
+void sum_rows(Index rows, Index columns, const backend::RowSumPass& any_pass, double* out,
+              backend::Workspace& workspace, cudaStream_t stream) {
+  const auto sum_into = [&](double* to) {
+    std::visit([&](const auto& pass) { sum_pieces(rows, columns, pass, to, stream); }, any_pass);
+  };
+  if (columns <= piece) return sum_into(out);
+  const auto [partials, spare] = carve_partials(workspace, rows, ceil_div(columns, piece));
+  sum_into(partials.as<double>());
+  finish(partials, spare, out, stream);
+}
+
+void sum_powers(const Matrix& x, double* out, backend::Workspace& workspace, cudaStream_t stream) {
+  constexpr Index threads_wanted = Index{1} << 17;
+  constexpr Index least_rows_each = 16;
+  const Index slices = std::min(ceil_div(x.rows, least_rows_each), ceil_div(threads_wanted, x.columns));
+  const auto [partials, spare] = carve_partials(workspace, x.columns * PowerSums::count, slices);
+  launch(sum_powers_kernel, "launching sum_powers_kernel", slices * x.columns, stream, x, slices,
+         partials.as<double>());
+  finish(partials, spare, out, stream);
+}
+
+}  // namespace mixula::gpu

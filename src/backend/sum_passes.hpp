@@ -1,0 +1,136 @@
+// Terms that a back end adds up in double. Each pass is written once, and runs on every back end.
+#pragma once
+
+#include <cmath>
+#include <variant>
+
+#include "backend/matrix.hpp"
+
+namespace mixula::backend {
+
+struct Entries {
+  Matrix x;
+
+  MIXULA_HD double operator()(Index row, Index column) const { return x(row, column); }
+};
+
+/// |x - centre|^2 of each row; a null centre is the origin.
+struct SquaredDistance {
+  Matrix x;
+  const double* centre;
+
+  MIXULA_HD double operator()(Index row, Index column) const {
+    const double offset = centre == nullptr ? x(row, column) : x(row, column) - centre[column];
+    return offset * offset;
+  }
+};
+
+/// <x - centre, axis> of each row.
+struct ComponentAlong {
+  Matrix x;
+  const double* centre;
+  const double* axis;
+
+  MIXULA_HD double operator()(Index row, Index column) const {
+    return (x(row, column) - centre[column]) * axis[column];
+  }
+};
+
+MIXULA_HD double transport_cost(double gap, double order) {
+  if (order == 2) return gap * gap;
+  return order == 1 ? std::fabs(gap) : std::pow(std::fabs(gap), order);
+}
+
+/// The derivative of transport_cost in the gap.
+MIXULA_HD double transport_slope(double gap, double order) {
+  return gap == 0 ? 0 : order * transport_cost(gap, order) / gap;
+}
+
+/// The value of a sorted row at probability u.
+MIXULA_HD double quantile_of(const Matrix& sorted, Index row, double u) {
+  const auto rank = Index(u * double(sorted.columns));
+  return sorted(row, rank < 0 ? 0 : (rank < sorted.columns ? rank : sorted.columns - 1));
+}
+
+/// n W^order between sorted rows of lengths n >= m, as a sum over the longer. Each of its points meets at most two of
+/// the shorter's.
+struct SortedTransport {
+  Matrix longer;
+  Matrix shorter;
+  double order;
+
+  MIXULA_HD double operator()(Index row, Index i) const {
+    const Index n = longer.columns;
+    const Index m = shorter.columns;
+    const double x = longer(row, i);
+    if (n == m) return transport_cost(x - shorter(row, i), order);
+    const Index j = i * m / n;
+    const Index overhang = (i + 1) * m - (j + 1) * n;
+    const double first = transport_cost(x - shorter(row, j), order);
+    if (overhang <= 0) return first;
+    return first + (transport_cost(x - shorter(row, j + 1), order) - first) * double(overhang) / double(m);
+  }
+};
+
+/// The part of W^order between `own` and `other` that is linear in one sorted batch of `own`.
+struct BatchInfluence {
+  Matrix batches;  ///< batches_per_row rows for each row of `own`
+  Index batches_per_row;
+  Matrix own;
+  Matrix other;
+  double order;
+
+  MIXULA_HD double operator()(Index batch, Index i) const {
+    const Index row = batch / batches_per_row;
+    const double u = (double(i) + 0.5) / double(batches.columns);
+    return transport_slope(quantile_of(own, row, u) - quantile_of(other, row, u), order) * batches(batch, i);
+  }
+};
+
+/// The transport cost between each sorted batch and the one `lag` further on among those of its row.
+struct BatchTransport {
+  Matrix batches;
+  Index batches_per_row;
+  Index lag;
+  double order;
+
+  MIXULA_HD double operator()(Index batch, Index i) const {
+    const Index within = batch % batches_per_row;
+    return transport_cost(batches(batch, i) - batches(batch - within + (within + lag) % batches_per_row, i), order);
+  }
+};
+
+/// The cost of moving each quantile by one standard deviation of its probability, sqrt(u (1 - u) variance).
+struct QuantileNoise {
+  Matrix sorted;
+  double variance;
+  double order;
+
+  MIXULA_HD double operator()(Index row, Index i) const {
+    const auto count = double(sorted.columns);
+    const double u = (double(i) + 0.5) / count;
+    const double sd = std::sqrt(u * (1 - u) * variance) * count;
+    const Index reach = Index(sd) + 1;
+    const Index low = i < reach ? 0 : i - reach;
+    const Index high = i + reach < sorted.columns ? i + reach : sorted.columns - 1;
+    return transport_cost((sorted(row, high) - sorted(row, low)) * sd / double(high - low), order);
+  }
+};
+
+using RowSumPass = std::variant<Entries, SquaredDistance, ComponentAlong, SortedTransport, BatchInfluence,
+                                BatchTransport, QuantileNoise>;
+
+/// The first four powers of a column's offsets from its first entry. The shift keeps a variance from cancelling.
+struct PowerSums {
+  static constexpr int count = 4;
+
+  MIXULA_HD static void add(double offset, double& first, double& second, double& third, double& fourth) {
+    const double square = offset * offset;
+    first += offset;
+    second += square;
+    third += square * offset;
+    fourth += square * square;
+  }
+};
+
+}  // namespace mixula::backend

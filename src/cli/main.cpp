@@ -1,0 +1,115 @@
+#include <fmt/core.h>
+
+#include <mixula/mixula.hpp>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cstdio>
+#include <exception>
+#include <new>
+
+#include "cli/commands.hpp"
+#include "input/checks.hpp"
+
+namespace mixula::cli {
+namespace {
+
+std::string flag_of(std::string_view key) {
+  std::string flag = "--" + std::string(key);
+  std::ranges::replace(flag, '_', '-');
+  return flag;
+}
+
+Setting parse_assignment(const std::string& text) {
+  const std::size_t equals = text.find('=');
+  require(equals != std::string::npos, "--set", text, "must be KEY=VALUE");
+  return {text.substr(0, equals), text.substr(equals + 1)};
+}
+
+void add_run_options(CLI::App& command, RunArguments& arguments, std::vector<std::string>& assignments) {
+  command.add_option("SPEC", arguments.spec, "a TOML file; flags override it")->type_name("");
+  command.add_option("--out", arguments.out, "the folder for metrics.csv, run.json and samples.npy")->type_name("DIR");
+  command.add_flag("--force", arguments.force, "replace results that the folder holds");
+  command.add_option("--set", assignments, "set any key, as in potential.exponents=[2.5,3]")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+  for (const CatalogEntry& key : catalog().keys) {
+    const auto record = [&arguments, name = std::string(key.name)](const std::string& value) {
+      arguments.settings.push_back({name, value});
+    };
+    CLI::Option* option =
+        command.add_option_function<std::string>(flag_of(key.name), record, std::string(key.summary))->type_name("");
+    option->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+    if (key.name == "save_samples") option->expected(0, 1);
+  }
+}
+
+/// CLI11 would only say that an argument was not expected.
+void refuse_extras(const CLI::App& command) {
+  const std::vector<std::string> extras = command.remaining();
+  if (extras.empty()) return;
+  const std::string word = extras.front().substr(0, extras.front().find('='));
+  if (!word.starts_with('-')) {
+    throw InputError(fmt::format("unexpected argument '{}'; write a list with commas and no spaces", word));
+  }
+  const Catalog all = catalog();
+  for (const auto& [owner, entries] : {std::pair{"potential", &all.potentials}, std::pair{"init", &all.starts}}) {
+    for (const CatalogEntry& entry : *entries) {
+      const auto parameter = std::ranges::find(entry.parameters, word, flag_of);
+      if (parameter == entry.parameters.end()) continue;
+      throw InputError(fmt::format("unknown flag '{}'; did you mean --set {}.{}=VALUE?", word, owner, *parameter));
+    }
+  }
+  std::vector<std::string> flags{"--out", "--force", "--set"};
+  for (const CatalogEntry& key : all.keys) flags.push_back(flag_of(key.name));
+  refuse_unknown("flag", word, {flags.begin(), flags.end()});
+}
+
+int dispatch(int argc, char** argv) {
+  CLI::App app("Langevin chains in lockstep, and how far their law is from the target.", "mixula");
+  app.set_version_flag("--version", "mixula " + std::string(version()));
+  app.require_subcommand(0, 1);
+
+  RunArguments arguments;
+  std::vector<std::string> assignments;
+  CLI::App* run = app.add_subcommand("run", "Advance one ensemble and measure it")->allow_extras();
+  add_run_options(*run, arguments, assignments);
+  const CLI::App* list = app.add_subcommand("list", "Show the potentials, schemes, starts, metrics and keys");
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    throw InputError(fmt::format("{} (see mixula --help)", error.what()));
+  }
+  if (list->parsed()) return list_command();
+  if (!run->parsed()) {
+    fmt::print(stderr, "{}", app.help());
+    return exit_bad_input;
+  }
+  refuse_extras(*run);
+  for (const std::string& assignment : assignments) arguments.settings.push_back(parse_assignment(assignment));
+  return run_command(arguments);
+}
+
+int report(const char* message, ExitStatus status) {
+  static_cast<void>(std::fprintf(stderr, "mixula: %s\n", message));
+  return status;
+}
+
+}  // namespace
+}  // namespace mixula::cli
+
+int main(int argc, char** argv) {
+  using namespace mixula::cli;
+  try {
+    return dispatch(argc, argv);
+  } catch (const mixula::InputError& error) {
+    return report(error.what(), exit_bad_input);
+  } catch (const std::bad_alloc&) {
+    return report("out of memory; use fewer chains or fewer metrics", exit_failed);
+  } catch (const std::exception& error) {
+    return report(error.what(), exit_failed);
+  }
+}

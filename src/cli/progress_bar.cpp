@@ -1,0 +1,48 @@
+#include "cli/progress_bar.hpp"
+
+#include <fmt/core.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <cmath>
+#include <cstdio>
+#include <string>
+
+namespace mixula::cli {
+namespace {
+
+constexpr const char* erase_line = "\r\033[K";
+
+std::size_t terminal_width() {
+  winsize size{};
+  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}
+
+}  // namespace
+
+ProgressBar::ProgressBar(const Spec& spec)
+    : steps_(spec.steps),
+      updates_per_step_(double(spec.chains) * double(spec.dim)),
+      on_terminal_(isatty(STDERR_FILENO) == 1) {}
+
+void ProgressBar::show(std::int64_t step) {
+  if (!on_terminal_) return;
+  constexpr int cells = 16;
+  const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  const double share = double(step) / double(steps_);
+  const std::int64_t left = std::llround(seconds * (1 - share) / share);
+  const std::string line =
+      fmt::format("[{:<{}}] {:3.0f}%  {}:{:02}:{:02} left  {:.3g} G updates/s  step {}/{}",
+                  std::string(std::size_t(share * cells), '#'), cells, 100 * share, left / 3600, left / 60 % 60,
+                  left % 60, updates_per_step_ * double(step) / seconds / 1e9, step, steps_);
+  // A line that wrapped could not be erased.
+  fmt::print(stderr, "{}{}", erase_line, line.substr(0, terminal_width() - 1));
+  visible_ = true;
+}
+
+void ProgressBar::clear() {
+  if (visible_) static_cast<void>(std::fputs(erase_line, stderr));
+  visible_ = false;
+}
+
+}  // namespace mixula::cli

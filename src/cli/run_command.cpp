@@ -1,0 +1,85 @@
+#include <fmt/core.h>
+
+#include <mixula/run.hpp>
+
+#include <csignal>
+#include <cstdio>
+#include <optional>
+
+#include "cli/commands.hpp"
+#include "cli/progress_bar.hpp"
+#include "cli/table.hpp"
+
+namespace mixula::cli {
+namespace {
+
+volatile std::sig_atomic_t stop_requested = 0;
+
+/// The first signal ends the run in good order, and a second one ends the process.
+void listen_for_stop() {
+  struct sigaction action {};
+  action.sa_handler = [](int) { stop_requested = 1; };
+  action.sa_flags = int(SA_RESETHAND | SA_RESTART);
+  sigaction(SIGINT, &action, nullptr);
+  sigaction(SIGTERM, &action, nullptr);
+}
+
+/// A reader that has gone, as `head` does, must not cost the run its files.
+void show(const std::string& text) {
+  static_cast<void>(std::fputs(text.c_str(), stdout));
+  static_cast<void>(std::fflush(stdout));
+}
+
+std::string divergence_message(const RunResult& result, bool radius_was_given) {
+  const Spec& spec = result.spec;
+  const std::int64_t first_step = result.divergence.first_step.value_or(0);
+  std::string remedy = spec.scheme.name == "ula" ? "lower --step-size, use --scheme tamed" : "lower --step-size";
+  if (radius_was_given) remedy += ", raise --escape-radius";
+  return fmt::format(
+      "{} of {} chains diverged, the first at step {} (not finite, or beyond |x| = {:.4g}); {} or start "
+      "nearer the mode",
+      result.divergence.count, spec.chains, first_step, spec.escape_radius.value_or(0), remedy);
+}
+
+}  // namespace
+
+ExitStatus run_command(const RunArguments& arguments) {
+  const Spec spec = load_spec(arguments.spec, arguments.settings);
+  const bool writes_files = !arguments.out.empty();
+  if (writes_files) static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
+  Table table;
+  std::optional<ProgressBar> bar;
+  RunOptions options{.out = arguments.out, .force = arguments.force};
+  options.on_start = [&](const Ensemble& ensemble) {
+    for (const std::string& warning : ensemble.warnings()) fmt::print(stderr, "mixula: warning: {}\n", warning);
+    show(Table::title(ensemble));
+    bar.emplace(spec);
+    listen_for_stop();
+  };
+  options.on_progress = [&](std::int64_t step) {
+    bar->show(step);
+    return stop_requested == 0;
+  };
+  options.on_measurement = [&](const Measurement& measurement) {
+    bar->clear();
+    show(table.rows(measurement));
+  };
+
+  const RunResult result = run(spec, options);
+  show(table.legend());
+  if (result.steps_taken > 0) {
+    const double updates = double(spec.chains) * double(spec.dim) * double(result.steps_taken);
+    fmt::print(stderr, "{:.3g} s advancing ({:.3g} G updates/s), {:.3g} s measuring\n", result.seconds_advancing,
+               updates / result.seconds_advancing / 1e9, result.seconds_measuring);
+  }
+  if (writes_files) fmt::print(stderr, "results are in {}\n", arguments.out.string());
+  const bool diverged = result.divergence.count > 0;
+  if (diverged) fmt::print(stderr, "mixula: {}\n", divergence_message(result, spec.escape_radius.has_value()));
+  if (result.interrupted) {
+    fmt::print(stderr, "mixula: stopped at step {} of {}\n", result.steps_taken, spec.steps);
+    return exit_failed;
+  }
+  return diverged ? exit_diverged : exit_done;
+}
+
+}  // namespace mixula::cli

@@ -1,0 +1,89 @@
+#include "cli/table.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iterator>
+
+namespace mixula::cli {
+namespace {
+
+constexpr std::size_t most_columns = 4;
+constexpr int most_coordinates = 8;
+constexpr int cell_width = 25;
+
+std::string describe(const Component& component) {
+  std::vector<std::string> parameters;
+  for (const auto& [name, value] : component.parameters) parameters.push_back(name + " " + to_text(value));
+  return parameters.empty() ? component.name : fmt::format("{} ({})", component.name, fmt::join(parameters, ", "));
+}
+
+bool is_shown(const Estimate& estimate) {
+  const std::size_t bracket = estimate.metric.find('[');
+  return bracket == std::string::npos || std::stoi(estimate.metric.substr(bracket + 1)) < most_coordinates;
+}
+
+std::string line_of(std::string text) {
+  text.erase(text.find_last_not_of(' ') + 1);
+  return text + '\n';
+}
+
+}  // namespace
+
+std::string Table::title(const Ensemble& ensemble) {
+  const Spec& spec = ensemble.spec();
+  return fmt::format("{}, dim {}\n{}, step size {}{}, from {}\n{} chains in {} on {}, seed {}\n\n",
+                     describe(spec.potential), spec.dim, describe(spec.scheme), spec.step_size,
+                     spec.step_decay == 0 ? "" : fmt::format(" (k + 1)^-{}", spec.step_decay), describe(spec.init),
+                     spec.chains, name_of(spec.precision), ensemble.device(), spec.seed);
+}
+
+std::string Table::cell(const Estimate& estimate) {
+  if (!estimate.value) return fmt::format("{:>13}", "-");
+  const bool unresolved = estimate.floor && *estimate.value <= *estimate.floor;
+  const bool bound = estimate.kind == Kind::lower_bound;
+  has_unresolved_ |= unresolved;
+  has_bound_ |= bound;
+  const std::string value = fmt::format("{}{:.{}g}", bound ? ">=" : "", *estimate.value, estimate.floor ? 4 : 6);
+  const std::string error = estimate.standard_error ? fmt::format(" +-{:.2g}", *estimate.standard_error) : "";
+  return fmt::format("{:>13}{}{}", value, error, unresolved ? "*" : "");
+}
+
+std::string Table::rows(const Measurement& measurement) {
+  last_.clear();
+  std::ranges::copy_if(measurement.estimates, std::back_inserter(last_), is_shown);
+  has_hidden_ = last_.size() < measurement.estimates.size();
+  const std::string diverged = measurement.diverged == 0 ? "" : fmt::format("{} diverged", measurement.diverged);
+
+  std::string text;
+  if (last_.size() > most_columns) {
+    text = line_of(fmt::format("step {}, time {:.5g}  {}", measurement.step, measurement.time, diverged));
+    for (const Estimate& estimate : last_) text += line_of(fmt::format("  {:<12}{}", estimate.metric, cell(estimate)));
+    return text;
+  }
+  if (!has_header_) {
+    std::string header = fmt::format("{:>8}{:>10}", "step", "time");
+    for (const Estimate& estimate : last_)
+      header += fmt::format("{:<{}}", fmt::format("{:>13}", estimate.metric), cell_width);
+    text = line_of(header);
+    has_header_ = true;
+  }
+  std::string row = fmt::format("{:>8} {:>9.4g}", measurement.step, measurement.time);
+  for (const Estimate& estimate : last_) row += fmt::format("{:<{}} ", cell(estimate), cell_width - 1);
+  return text + line_of(row + diverged);
+}
+
+std::string Table::legend() const {
+  std::string text;
+  for (const Estimate& estimate : last_) {
+    if (!estimate.floor) continue;
+    text += fmt::format("{}: {}; {}; floor {:.2g}\n", estimate.metric, name_of(estimate.kind), estimate.method,
+                        *estimate.floor);
+  }
+  if (has_bound_) text += ">= a lower bound of the distance\n";
+  if (has_unresolved_) text += "* under the floor: a perfect sample of this size could read as much\n";
+  if (has_hidden_) text += fmt::format("coordinates past the first {} are in metrics.csv only\n", most_coordinates);
+  return text.empty() ? text : '\n' + text;
+}
+
+}  // namespace mixula::cli

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <mixula/run.hpp>
+
+#include <string>
+#include <vector>
+
+namespace mixula::cli {
+
+/// Measurements as text: a line each when they have a few estimates, and a block each when they have many.
+class Table {
+ public:
+  [[nodiscard]] static std::string title(const Ensemble& ensemble);
+  [[nodiscard]] std::string rows(const Measurement& measurement);
+  /// The floors and methods of the last measurement, and what the marks mean.
+  [[nodiscard]] std::string legend() const;
+
+ private:
+  [[nodiscard]] std::string cell(const Estimate& estimate);
+
+  std::vector<Estimate> last_;
+  bool has_header_ = false;
+  bool has_hidden_ = false;
+  bool has_unresolved_ = false;
+  bool has_bound_ = false;
+};
+
+}  // namespace mixula::cli

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string_view>
+
+#include "cpu/kernel_table.hpp"
+
+namespace mixula::cpu {
+
+struct InstructionSet {
+  std::string_view name;
+  const KernelTable* table;
+
+  [[nodiscard]] const Kernels& kernels(int scalar_bytes) const {
+    return scalar_bytes == sizeof(double) ? table->float64 : table->float32;
+  }
+};
+
+/// The widest that this machine has, or the one that MIXULA_SIMD names.
+[[nodiscard]] InstructionSet choose_instruction_set();
+
+}  // namespace mixula::cpu

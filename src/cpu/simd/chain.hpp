@@ -1,0 +1,121 @@
+// Chains in SIMD packs. A PackChain is a Chain in the sense of schemes/walk.hpp.
+#pragma once
+
+#include <mixula/schemes/walk.hpp>
+
+#include "cpu/simd/noise.hpp"
+
+namespace mixula::cpu::HWY_NAMESPACE {
+
+/// Copies `dim` columns of `rows` rows, less `centre`, into one pack a column. Spare lanes are zero.
+template <class T>
+HWY_NOINLINE void load_tile(const T* from, Index row_stride, int rows, int dim, const double* centre, T* tile) {
+  constexpr int lanes = Pack<T>::lanes;
+  for (int j = 0; j < dim; ++j, tile += lanes) {
+    const T shift = centre == nullptr ? T(0) : T(centre[j]);
+    for (int lane = 0; lane < rows; ++lane) tile[lane] = from[lane * row_stride + j] - shift;
+    for (int lane = rows; lane < lanes; ++lane) tile[lane] = 0;
+  }
+}
+
+template <class T>
+HWY_NOINLINE void store_tile(const T* tile, int rows, int dim, T* to) {
+  for (int lane = 0; lane < rows; ++lane, to += dim) {
+    for (int j = 0; j < dim; ++j) to[j] = tile[j * Pack<T>::lanes + lane];
+  }
+}
+
+/// A tile is copied to scratch memory, one chain a lane. A row is advanced where it lies, one coordinate a lane, and
+/// its per-chain values are the same in every lane.
+template <class T, Layout Shape>
+class PackChain {
+ public:
+  using Real = Pack<T>;
+
+  MIXULA_HD explicit PackChain(const Task& task)
+      : noise_(task.seed, task.purpose, task.first_chain, Shape),
+        task_(task),
+        packs_(is_tile ? task.dim : task.dim / Real::lanes),
+        tail_size_(is_tile ? 0 : task.dim % Real::lanes),
+        state_(static_cast<T*>(is_tile ? task.scratch : task.states)) {
+    if constexpr (is_tile) {
+      load_tile(static_cast<const T*>(task.states), task.dim, task.rows, task.dim, nullptr, state_);
+    } else {
+      for (int j = 0; j < Real::lanes; ++j) tail_[j] = j < tail_size_ ? state_[packs_ * Real::lanes + j] : T(0);
+    }
+    squared_norm_ = sweep<false>([](T* at, const T* /*noise*/, const Real& share, auto /*clip*/) {
+      const Real x = Real::load(at);
+      return fma(x, x, share);
+    });
+  }
+
+  [[nodiscard]] MIXULA_HD Real squared_norm() const { return squared_norm_; }
+
+  MIXULA_HD void seek(Index step) { step_ = step; }
+
+  template <class Term>
+  MIXULA_HD Real sum(const Term& term) {
+    return sweep<false>(
+        [&](T* at, const T* /*noise*/, const Real& share, auto clip) { return share + clip(term(Real::load(at))); });
+  }
+
+  template <class Drift>
+  MIXULA_HD void diffuse(const Real& variance, const Drift& drift) {
+    const auto move = [&](T* at, const T* noise, const Real& share, auto clip) {
+      const Real x = Real::load(at);
+      const Real pull = drift(x);
+      const Real moved = clip(displaced(x, Real::load(noise), pull));
+      moved.store(at);
+      return fma(moved, moved, share);
+    };
+    squared_norm_ = sweep<true>(move, variance);
+  }
+
+  MIXULA_HD void store() const {
+    if constexpr (is_tile) {
+      store_tile(state_, task_.rows, task_.dim, static_cast<T*>(task_.states));
+    } else {
+      for (int j = 0; j < tail_size_; ++j) state_[packs_ * Real::lanes + j] = tail_[j];
+    }
+  }
+
+ private:
+  static constexpr bool is_tile = Shape == Layout::tile;
+
+  /// Folds `visit` over the packs. It must pass what it adds or stores through `clip`, which zeroes spare lanes.
+  template <bool Noisy, class Visit>
+  MIXULA_HD Real sweep(const Visit& visit, const Real& variance = Real(0)) {
+    const int all_packs = packs_ + (tail_size_ > 0 ? 1 : 0);
+    Real total(0);
+    for (int first = 0; first < all_packs; first += Noise<T>::capacity) {
+      const int count = min(all_packs - first, Noise<T>::capacity);
+      const T* noise = Noisy ? noise_.generate(step_, first, count, variance) : nullptr;
+      const int whole = min(packs_ - first, count);
+      T* state = state_ + Index{first} * Real::lanes;
+      Real share(0);
+      for (int p = 0; p < whole; ++p, state += Real::lanes, noise += Noisy ? Real::lanes : 0) {
+        share = visit(state, noise, share, [](const Real& value) { return value; });
+      }
+      if (!is_tile && whole < count) {
+        share = visit(tail_, noise, share, [this](const Real& value) {
+          return select(Real::lane_numbers() < Real(tail_size_), value, Real(0));
+        });
+      }
+      total = total + share;
+    }
+    return is_tile ? total : Real(total.sum_of_lanes());
+  }
+
+  static MIXULA_HD int min(int a, int b) { return b < a ? b : a; }
+
+  Noise<T> noise_;
+  Real squared_norm_;
+  HWY_ALIGN T tail_[Real::lanes];
+  const Task& task_;
+  int packs_;
+  int tail_size_;
+  T* state_;
+  Index step_ = 0;
+};
+
+}  // namespace mixula::cpu::HWY_NAMESPACE

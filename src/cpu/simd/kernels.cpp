@@ -1,0 +1,112 @@
+// Compiled once per instruction set; MIXULA_SIMD_TABLE names the table that this copy defines.
+#include <mixula/schemes/builtin.hpp>
+
+#include "cpu/simd/chain.hpp"
+#include "cpu/simd/indirect_potential.hpp"
+
+namespace mixula::cpu {
+namespace HWY_NAMESPACE {
+namespace {
+
+static_assert(Pack<float>::lanes <= max_lanes);
+
+template <class T>
+void store_per_chain(const Pack<T>& values, int rows, double* out) {
+  T lanes[Pack<T>::lanes];
+  values.store(lanes);
+  for (int row = 0; row < rows; ++row) out[row] = lanes[row];
+}
+
+template <class T, Layout Shape, class Use>
+HWY_NOINLINE HWY_FLATTEN void with_chain_as(const Task& task, const Use& use) {
+  PackChain<T, Shape> chain(task);
+  use(chain);
+}
+
+template <class T, class Use>
+void with_chain(const Task& task, const Use& use) {
+  if (task.layout == Layout::tile) {
+    with_chain_as<T, Layout::tile>(task, use);
+  } else {
+    with_chain_as<T, Layout::row>(task, use);
+  }
+}
+
+template <class Use, class... Schemes>
+void with_scheme(int index, TypeList<Schemes...> /*known*/, const Use& use) {
+  ((index == index_in<Schemes, TypeList<Schemes...>> ? use(Schemes{}) : void()), ...);
+}
+
+template <class T>
+void walk_task(const Task& task, const PotentialRef& reference, const WalkOrder& order, double* sound_states) {
+  with_potential<T>(reference, potentials::Builtin{}, [&](const auto& potential) {
+    with_scheme(order.scheme, schemes::Builtin{}, [&](const auto& scheme) {
+      with_chain<T>(task, [&](auto& chain) {
+        const Pack<T> sound = walk(scheme, potential, chain, order.rules, order.first_step, order.steps);
+        store_per_chain(sound, task.rows, sound_states);
+        chain.store();
+      });
+    });
+  });
+}
+
+template <class T>
+void energies_task(const Task& task, const PotentialRef& reference, double* energies) {
+  with_potential<T>(reference, potentials::Builtin{}, [&](const auto& potential) {
+    with_chain<T>(task, [&](auto& chain) { store_per_chain(energy_at(potential, chain), task.rows, energies); });
+  });
+}
+
+template <class T>
+void add_normals_task(const Task& task) {
+  with_chain<T>(task, [](auto& chain) {
+    chain.diffuse(Pack<T>(1), [](const Pack<T>& /*x*/) { return Pack<T>(0); });
+    chain.store();
+  });
+}
+
+/// Adds one slab of columns to `Count` neighbouring directions, whose sums stay in registers.
+template <class T, int Count>
+void project_slab(const Task& task, const Projection& projection, int direction, int column, int columns) {
+  using Real = Pack<T>;
+  const T* weights = static_cast<const T*>(projection.directions) + Index{direction} * task.dim + column;
+  Real sums[Count];
+  for (Real& sum : sums) sum = Real(0);
+  for (int j = 0; j < columns; ++j) {
+    const Real x = Real::load(static_cast<const T*>(task.scratch) + j * Real::lanes);
+    MIXULA_UNROLL
+    for (int l = 0; l < Count; ++l) sums[l] = fma(x, Real(weights[Index{l} * task.dim + j]), sums[l]);
+  }
+  MIXULA_UNROLL
+  for (int l = 0; l < Count; ++l) {
+    T* out = static_cast<T*>(projection.out) + (direction + l) * projection.out_stride;
+    T lanes[Real::lanes];
+    sums[l].store(lanes);
+    for (int row = 0; row < task.rows; ++row) out[row] = column == 0 ? lanes[row] : out[row] + lanes[row];
+  }
+}
+
+template <class T>
+void project_task(const Task& task, const Projection& projection) {
+  constexpr int together = HWY_TARGET <= HWY_AVX3 ? 4 : 2;
+  for (int column = 0; column < task.dim; column += projection_columns) {
+    const int columns = task.dim - column < projection_columns ? task.dim - column : projection_columns;
+    load_tile(static_cast<const T*>(task.states) + column, task.dim, task.rows, columns, projection.centre + column,
+              static_cast<T*>(task.scratch));
+    int direction = 0;
+    for (; direction + together <= projection.count; direction += together) {
+      project_slab<T, together>(task, projection, direction, column, columns);
+    }
+    for (; direction < projection.count; ++direction) project_slab<T, 1>(task, projection, direction, column, columns);
+  }
+}
+
+template <class T>
+constexpr Kernels kernels_of = {Pack<T>::lanes, walk_task<T>, energies_task<T>, add_normals_task<T>, project_task<T>};
+
+}  // namespace
+}  // namespace HWY_NAMESPACE
+
+const KernelTable MIXULA_SIMD_TABLE = {HWY_NAMESPACE::kernels_of<float>, HWY_NAMESPACE::kernels_of<double>};
+
+}  // namespace mixula::cpu

@@ -1,0 +1,69 @@
+// Threads, and how a matrix of chains is dealt out to them.
+#pragma once
+
+#include <omp.h>
+
+#include <algorithm>
+
+#include "backend/memory.hpp"
+#include "cpu/dispatch.hpp"
+
+namespace mixula::cpu {
+
+class Workers {
+ public:
+  Workers(backend::Device& device, int threads)
+      : set_(choose_instruction_set()), threads_(threads > 0 ? threads : omp_get_max_threads()), scratch_(device) {}
+
+  [[nodiscard]] const InstructionSet& instruction_set() const { return set_; }
+  [[nodiscard]] int threads() const { return threads_; }
+
+  /// Calls job(i) for each i below `count`. `elements` is the work in all, and a little of it stays on this thread.
+  template <class Job>
+  void for_each(Index count, double elements, const Job& job) const {
+    constexpr double worth_waking = 32768;
+    if (threads_ == 1 || count == 1 || elements < worth_waking) {
+      for (Index i = 0; i < count; ++i) job(i, 0);
+      return;
+    }
+    const Index grain = std::max<Index>(1, count / (Index{64} * threads_));
+#pragma omp parallel for num_threads(threads_) schedule(dynamic, grain)
+    for (Index i = 0; i < count; ++i) job(i, omp_get_thread_num());
+  }
+
+  /// Calls job(kernels, task, first row) for each tile or row of the states, which it sweeps `passes` times. `model`
+  /// gives the tasks their layout and noise.
+  template <class Job>
+  void for_each_task(const backend::Matrix& states, const Task& model, Index scratch_packs, Index passes,
+                     const Job& job) {
+    const Kernels& kernels = set_.kernels(states.scalar_bytes);
+    const bool tiled = model.layout == Layout::tile;
+    const Index height = tiled ? kernels.lanes : 1;
+    const backend::Matrix scratch =
+        scratch_.carve(backend::extents(threads_, tiled ? scratch_packs * kernels.lanes : 0, states.scalar_bytes))[0];
+    for_each(backend::ceil_div(states.rows, height), double(states.size()) * double(passes), [&](Index i, int thread) {
+      const Index first = i * height;
+      Task task = model;
+      task.rows = int(std::min(height, states.rows - first));
+      task.dim = int(states.columns);
+      task.states = states.row_range(first, task.rows).data;
+      task.scratch = scratch.row_range(thread, 1).data;
+      task.first_chain += first;
+      job(kernels, task, first);
+    });
+  }
+
+ private:
+  InstructionSet set_;
+  int threads_;
+  backend::Workspace scratch_;
+};
+
+/// The layout sets the order of sums, so it depends on the ensemble's size alone and never on the threads.
+inline Layout layout_for(const backend::Matrix& states) {
+  constexpr Index widest_cached_tile = 1024;
+  const bool few_tiles = states.rows < Index{2} * max_lanes && states.columns >= 2 * states.rows + max_lanes / 2;
+  return states.columns > widest_cached_tile || few_tiles ? Layout::row : Layout::tile;
+}
+
+}  // namespace mixula::cpu

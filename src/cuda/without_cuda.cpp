@@ -1,0 +1,13 @@
+#include <mixula/error.hpp>
+
+#include "cuda/cuda_device.hpp"
+
+namespace mixula::gpu {
+
+std::optional<std::string> why_unusable() {
+  return "this build has no CUDA back end: rebuild with nvcc from the CUDA 13 toolkit on PATH";
+}
+
+std::unique_ptr<backend::Device> make_device() { throw CudaError(*why_unusable()); }
+
+}  // namespace mixula::gpu

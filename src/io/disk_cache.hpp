@@ -1,0 +1,13 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+namespace mixula::io {
+
+/// The bytes stored for `key`, or else those of `make()`, which are then stored. The folder is MIXULA_CACHE_DIR, or
+/// mixula/ in the user's cache. Processes may share it; a damaged entry is made again, and an unwritable folder only
+/// costs the time.
+[[nodiscard]] std::string cached(const std::string& key, const std::function<std::string()>& make);
+
+}  // namespace mixula::io

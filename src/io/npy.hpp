@@ -1,0 +1,46 @@
+// NumPy's .npy format, versions 1 to 3.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <fstream>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace mixula::io {
+
+/// An array of real numbers as rows of points: a vector is one column, and chains x draws x dim is flattened.
+/// Whatever is wrong with the file throws InputError with its name.
+class NpyReader {
+ public:
+  explicit NpyReader(std::filesystem::path path);
+
+  [[nodiscard]] std::int64_t rows() const { return rows_; }
+  [[nodiscard]] std::int64_t columns() const { return columns_; }
+
+  /// Row-major. Refuses a value that is not finite or is beyond `largest` in size.
+  [[nodiscard]] std::vector<double> read_rows(std::int64_t first, std::int64_t count, double largest);
+
+ private:
+  std::string read_header();
+  void read_type(std::string_view description);
+  void read_shape(std::string_view extents, std::int64_t bytes_left);
+  void read_values(std::int64_t first, std::int64_t count, double* out, std::int64_t stride);
+  [[noreturn]] void refuse(std::string_view reason) const;
+
+  std::filesystem::path path_;
+  std::ifstream file_;
+  std::int64_t data_offset_ = 0;
+  std::int64_t rows_ = 0;
+  std::int64_t columns_ = 0;
+  int item_bytes_ = 0;
+  bool swaps_bytes_ = false;
+  bool by_column_ = false;
+  double (*decode_)(const char*) = nullptr;
+};
+
+/// What precedes a row-major matrix of floats or doubles.
+[[nodiscard]] std::string npy_header(std::int64_t rows, std::int64_t columns, int scalar_bytes);
+
+}  // namespace mixula::io

@@ -1,0 +1,124 @@
+#include "io/result_files.hpp"
+
+#include <fmt/format.h>
+
+#include <mixula/catalog.hpp>
+
+#include <nlohmann/json.hpp>
+#include <system_error>
+#include <utility>
+
+#include "input/checks.hpp"
+#include "io/spec_keys.hpp"
+
+namespace mixula::io {
+namespace {
+
+namespace fs = std::filesystem;
+using Json = nlohmann::ordered_json;
+
+constexpr int format_version = 1;
+constexpr const char* metrics_name = "metrics.csv";
+constexpr const char* record_name = "run.json";
+constexpr const char* samples_name = "samples.npy";
+
+template <class T>
+Json json_of(const T& value) {
+  if constexpr (std::is_enum_v<T>) {
+    return name_of(value);
+  } else {
+    return value;
+  }
+}
+
+template <class T>
+Json json_of(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+Json json_of(const fs::path& path) { return path.empty() ? Json() : Json(path.string()); }
+
+Json json_of(const decltype(Spec::measure_at)& value) {
+  return std::visit([](const auto& held) { return Json(held); }, value);
+}
+
+Json json_of(const Component& component) {
+  Json json{{"name", component.name}};
+  for (const auto& [name, parameter] : component.parameters) {
+    json[name] = parameter.is_list ? Json(parameter.values) : Json(parameter.values.front());
+  }
+  return json;
+}
+
+Json record_of(const RunResult& result, const Ensemble& ensemble) {
+  Json spec;
+  for_each_key(result.spec, [&](const char* key, const char*, const auto& member) { spec[key] = json_of(member); });
+  return {{"format_version", format_version},
+          {"version", version()},
+          {"spec", spec},
+          {"backend", json_of(result.spec.backend)},
+          {"precision", json_of(result.spec.precision)},
+          {"device", result.device},
+          {"steps_taken", result.steps_taken},
+          {"interrupted", result.interrupted},
+          {"diverged", result.divergence.count},
+          {"first_diverged_step", json_of(result.divergence.first_step)},
+          {"warnings", ensemble.warnings()},
+          {"seconds_advancing", result.seconds_advancing},
+          {"seconds_measuring", result.seconds_measuring}};
+}
+
+std::string cell(const std::optional<double>& value) { return value ? fmt::format("{}", *value) : std::string(); }
+
+}  // namespace
+
+void ResultFiles::check(const Spec& spec, const RunOptions& options) {
+  const fs::path& out = options.out;
+  require(!out.empty() || !spec.save_samples, "save_samples", "true", "needs a folder to write to; give --out");
+  if (out.empty()) return;
+  std::error_code ignored;
+  for (const char* name : {metrics_name, record_name, samples_name}) {
+    require(!fs::equivalent(out / name, spec.reference, ignored), "out", out.string(),
+            fmt::format("its {} is this run's reference, and would be lost; choose another folder", name));
+  }
+  for (const char* name : {metrics_name, record_name, samples_name}) {
+    require(options.force || !fs::exists(out / name, ignored), "out", out.string(),
+            fmt::format("already holds results ({}); choose another folder, or pass --force to replace them", name));
+  }
+}
+
+ResultFiles::ResultFiles(fs::path folder) : folder_(std::move(folder)) {
+  try {
+    fs::create_directories(folder_);
+    metrics_.emplace(folder_ / metrics_name);
+  } catch (const std::system_error& error) {
+    require(false, "out", folder_.string(), "cannot be written to: " + error.code().message());
+  }
+  metrics_->write("step,time,metric,value,stderr,floor,kind,method,diverged\n");
+}
+
+void ResultFiles::add(const Measurement& measurement) {
+  const std::string when = fmt::format("{},{:.15g}", measurement.step, measurement.time);
+  for (const Estimate& estimate : measurement.estimates) {
+    metrics_->write(fmt::format("{},{},{},{},{},{},{},{}\n", when, estimate.metric, cell(estimate.value),
+                                cell(estimate.standard_error), cell(estimate.floor), name_of(estimate.kind),
+                                estimate.method, measurement.diverged));
+  }
+  metrics_->flush();
+}
+
+void ResultFiles::finish(const RunResult& result, const Ensemble& ensemble) {
+  StagedFile record(folder_ / record_name);
+  record.write(record_of(result, ensemble).dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
+  record.flush();
+  if (result.spec.save_samples) {
+    ensemble.save(folder_ / samples_name);
+  } else {
+    // An earlier run's samples would pass for this one's.
+    fs::remove(folder_ / samples_name);
+  }
+  metrics_->commit();
+  record.commit();
+}
+
+}  // namespace mixula::io

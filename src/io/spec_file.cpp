@@ -1,0 +1,164 @@
+// From TOML and command-line settings to a Spec. Types are checked here, and values where they are used.
+#include <fmt/format.h>
+#include <toml++/toml.h>
+
+#include <mixula/spec.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <fstream>
+#include <sstream>
+
+#include "input/checks.hpp"
+#include "io/settings.hpp"
+#include "io/spec_keys.hpp"
+
+namespace mixula {
+namespace {
+
+[[noreturn]] void refuse(std::string_view key, const toml::node& node, std::string_view reason) {
+  std::ostringstream text;
+  node.visit([&](const auto& value) { text << value; });
+  const std::string shown = node.is_floating_point() ? fmt::format("{}", node.ref<double>()) : text.str();
+  throw InputError(fmt::format("{} = {:.80}: {}", key, shown, reason));
+}
+
+void read(std::string_view key, const toml::node& node, double& value) {
+  if (!node.is_number()) refuse(key, node, "must be a number");
+  value = node.is_integer() ? double(node.ref<std::int64_t>()) : node.ref<double>();
+}
+
+void read(std::string_view key, const toml::node& node, std::int64_t& value) {
+  if (node.is_integer()) {
+    value = node.ref<std::int64_t>();
+    return;
+  }
+  // 1e6 is a whole number too, as far as a double is exact.
+  const double number = node.is_floating_point() ? node.ref<double>() : std::nan("");
+  if (number != std::round(number)) refuse(key, node, "must be a whole number");
+  if (std::abs(number) > 0x1p53) refuse(key, node, "is too large");
+  value = std::int64_t(number);
+}
+
+void read(std::string_view key, const toml::node& node, std::uint64_t& value) {
+  std::int64_t whole = 0;
+  read(key, node, whole);
+  if (whole < 0) refuse(key, node, "must not be negative");
+  value = whole;
+}
+
+void read(std::string_view key, const toml::node& node, bool& value) {
+  if (!node.is_boolean()) refuse(key, node, "must be true or false");
+  value = node.ref<bool>();
+}
+
+void read(std::string_view key, const toml::node& node, std::string& value) {
+  if (!node.is_string()) refuse(key, node, "must be text");
+  value = node.ref<std::string>();
+}
+
+void read(std::string_view key, const toml::node& node, std::filesystem::path& value) {
+  std::string text;
+  read(key, node, text);
+  value = text;
+}
+
+void read(std::string_view key, const toml::node& node, std::optional<double>& value) {
+  read(key, node, value.emplace());
+}
+
+template <class Enum>
+void read_choice(std::string_view key, const toml::node& node, Enum& value, std::initializer_list<Enum> choices) {
+  std::string name;
+  read(key, node, name);
+  std::vector<std::string_view> known;
+  for (const Enum choice : choices) {
+    value = choice;
+    if (known.emplace_back(name_of(choice)) == name) return;
+  }
+  refuse_unknown(key, name, known);
+}
+
+void read(std::string_view key, const toml::node& node, Backend& value) {
+  read_choice(key, node, value, {Backend::automatic, Backend::cpu, Backend::cuda});
+}
+
+void read(std::string_view key, const toml::node& node, Precision& value) {
+  read_choice(key, node, value, {Precision::automatic, Precision::float32, Precision::float64});
+}
+
+template <class T>
+void read(std::string_view key, const toml::node& node, std::vector<T>& values) {
+  values.clear();
+  if (!node.is_array()) return read(key, node, values.emplace_back());
+  for (const toml::node& element : *node.as_array()) read(key, element, values.emplace_back());
+}
+
+void read(std::string_view key, const toml::node& node, decltype(Spec::measure_at)& value) {
+  if (node.is_array()) return read(key, node, value.emplace<std::vector<std::int64_t>>());
+  read(key, node, value.emplace<std::int64_t>());
+}
+
+void read(std::string_view key, const toml::node& node, Component& component) {
+  if (node.is_string()) return read(key, node, component.name);
+  if (!node.is_table()) refuse(key, node, "must be a name, or a table with a name and parameters");
+  for (const auto& [name, value] : *node.as_table()) {
+    const std::string path = fmt::format("{}.{}", key, name.str());
+    if (name == "name") {
+      read(path, value, component.name);
+    } else {
+      Parameter& parameter = component.parameters[std::string(name)];
+      parameter.is_list = value.is_array();
+      read(path, value, parameter.values);
+    }
+  }
+  if (component.name.empty()) throw InputError(fmt::format("{}.name is not set", key));
+}
+
+toml::table parse_file(const std::filesystem::path& path) {
+  const auto refusal = [&](std::string_view reason) {
+    return InputError(fmt::format("cannot read the spec {}: {}", path.string(), reason));
+  };
+  if (std::filesystem::is_directory(path)) throw refusal("it is a folder");
+  const std::ifstream file(path, std::ios::binary);
+  if (!file) throw refusal(std::generic_category().message(errno));
+  std::ostringstream text;
+  text << file.rdbuf();
+  try {
+    return toml::parse(text.view());
+  } catch (const toml::parse_error& error) {
+    const toml::source_position at = error.source().begin;
+    throw refusal(fmt::format("line {}, column {}: {}", at.line, at.column, error.description()));
+  }
+}
+
+}  // namespace
+
+Spec load_spec(const std::filesystem::path& file, const std::vector<Setting>& settings) {
+  toml::table table;
+  if (!file.empty()) {
+    table = parse_file(file);
+    // A spec and its sample move together, so the file's path is relative to the file.
+    if (auto* reference = table.get_as<std::string>("reference"); reference != nullptr && !reference->get().empty()) {
+      *reference = (file.parent_path() / reference->get()).string();
+    }
+  }
+  for (const Setting& setting : settings) io::apply(setting, table);
+
+  Spec spec;
+  std::vector<std::string_view> known;
+  io::for_each_key(spec, [&](std::string_view key, std::string_view, const auto&) { known.push_back(key); });
+  for (const auto& [key, value] : table) {
+    if (std::ranges::find(known, key.str()) == known.end()) refuse_unknown("key", key, known);
+  }
+  io::for_each_key(spec, [&](std::string_view key, std::string_view, auto& member) {
+    if (const toml::node* node = table.get(key)) read(key, *node, member);
+  });
+
+  std::vector<std::string_view> absent;
+  std::ranges::copy_if(io::required_keys, std::back_inserter(absent), [&](auto key) { return !table.contains(key); });
+  if (!absent.empty()) throw InputError(fmt::format("set {} in the spec or with flags", fmt::join(absent, ", ")));
+  return spec;
+}
+
+}  // namespace mixula

@@ -1,0 +1,39 @@
+// The one list of a spec's keys, for reading, writing, flags and help.
+#pragma once
+
+#include <mixula/spec.hpp>
+
+#include <array>
+#include <string_view>
+
+namespace mixula::io {
+
+/// Calls visit(name, summary, member) for each top-level key.
+template <class AnySpec, class Visit>
+void for_each_key(AnySpec& spec, const Visit& visit) {
+  visit("potential", "the target's energy U (required)", spec.potential);
+  visit("scheme", "how a step is taken (ula)", spec.scheme);
+  visit("init", "where the chains start (gaussian)", spec.init);
+  visit("dim", "coordinates in a chain (required)", spec.dim);
+  visit("chains", "independent chains (4096)", spec.chains);
+  visit("steps", "steps to take (required)", spec.steps);
+  visit("step_size", "eta in x += -eta grad U + sqrt(2 eta) z (required)", spec.step_size);
+  visit("step_decay", "step k has size step_size (k + 1)^-step_decay (0)", spec.step_decay);
+  visit("escape_radius", "a chain beyond it has diverged (twice the flip radius, or 1e15)", spec.escape_radius);
+  visit("seed", "selects the noise (0)", spec.seed);
+  visit("first_chain", "the number of the first chain (0)", spec.first_chain);
+  visit("backend", "auto, cpu or cuda (auto)", spec.backend);
+  visit("precision", "auto, float32 or float64 (auto)", spec.precision);
+  visit("threads", "CPU threads; 0 takes every core (0)", spec.threads);
+  visit("measure_at", "a list of steps, or a count spaced geometrically (20)", spec.measure_at);
+  visit("metrics", "what to estimate (r2, kl, w2)", spec.metrics);
+  visit("reference", "a .npy sample for the Wasserstein distances (the target)", spec.reference);
+  visit("beta", "the order of w_beta (the target's tail exponent)", spec.beta);
+  visit("moment_order", "s in m_s (2)", spec.moment_order);
+  visit("directions", "projections in sliced_w2 (128)", spec.directions);
+  visit("save_samples", "write the final states as samples.npy (false)", spec.save_samples);
+}
+
+inline constexpr std::array<std::string_view, 4> required_keys{"potential", "dim", "steps", "step_size"};
+
+}  // namespace mixula::io

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <algorithm>
+
+#include "backend/memory.hpp"
+#include "model/problem.hpp"
+
+namespace mixula::metrics {
+
+/// What every estimator works with.
+struct Context {
+  backend::Device& device;
+  backend::Workspace& workspace;
+  const model::Problem& problem;
+  backend::Matrix states;
+};
+
+/// The most that measuring may add to the state and the reference.
+inline double measuring_allowance(const backend::Matrix& states) {
+  const auto chains = double(states.rows);
+  return std::max({chains * double(states.columns) * states.scalar_bytes / 2, 32 * chains, 256e6});
+}
+
+/// The part of the allowance that may hold the reference's sorted projections from one measurement to the next.
+inline constexpr Index kept_bytes = 72'000'000;
+
+/// The part that an estimator may carve from the workspace. The rest is for the primitives' own scratch.
+inline Index workspace_bytes(const backend::Matrix& states) {
+  return Index(0.8 * measuring_allowance(states)) - kept_bytes;
+}
+
+}  // namespace mixula::metrics

@@ -1,0 +1,115 @@
+#include "metrics/law_comparison.hpp"
+
+#include <algorithm>
+#include <boost/random/gamma_distribution.hpp>
+#include <cmath>
+#include <numeric>
+#include <random>
+#include <utility>
+
+#include "backend/sum_passes.hpp"
+#include "metrics/quantile_kl.hpp"
+#include "model/special.hpp"
+
+namespace mixula::metrics {
+namespace {
+
+std::vector<double> quantiles_at(const RankGrid& grid, const model::TabulatedLaw& law) {
+  std::vector<double> quantiles(grid.scores.size());
+  std::ranges::transform(grid.scores, quantiles.begin(), [&](double score) { return law.value_at_score(score); });
+  return quantiles;
+}
+
+/// The level that Kuiper's statistic exceeds with probability `risk`, from the leading term of its tail and Stephens'
+/// correction for n.
+double kuiper_floor(Index n, double risk) {
+  double level = 2;
+  for (int i = 0; i < 8; ++i) level = std::sqrt(std::log(2 * (4 * level * level - 1) / risk) / 2);
+  const double root = std::sqrt(n);
+  return level / (root + 0.155 + 0.24 / root);
+}
+
+/// W^order of perfect samples, whose order statistics are drawn directly from gamma-distributed spacings.
+std::vector<double> simulate_null_costs(const model::TabulatedLaw& law, Index n, double order) {
+  constexpr int samples = 500;
+  const RankGrid grid(n, 1.0 / 8);
+  const std::vector<double> quantiles = quantiles_at(grid, law);
+  std::vector<boost::random::gamma_distribution<double>> spacings;
+  for (std::size_t i = 0; i <= grid.ranks.size(); ++i) {
+    spacings.emplace_back(double((i < grid.ranks.size() ? grid.ranks[i] : n) - (i == 0 ? -1 : grid.ranks[i - 1])));
+  }
+  std::mt19937_64 engine;  // NOLINT(cert-msc32-c,cert-msc51-cpp): a floor depends on the law and n alone.
+  std::vector<double> costs(samples, 0);
+  std::vector<double> gaps(spacings.size());
+  for (double& cost : costs) {
+    std::ranges::transform(spacings, gaps.begin(), [&](auto& spacing) { return spacing(engine); });
+    const double total = std::accumulate(gaps.begin(), gaps.end(), 0.0);
+    double below = 0;
+    for (std::size_t i = 0; i < quantiles.size(); ++i) {
+      below += gaps[i];
+      const double score = model::normal_score(below / total, std::max(total - below, gaps.back()) / total);
+      cost += grid.weights[i] * backend::transport_cost(law.value_at_score(score) - quantiles[i], order);
+    }
+  }
+  std::ranges::sort(costs);
+  return costs;
+}
+
+}  // namespace
+
+LawComparison::LawComparison(model::TabulatedLaw law, Index n)
+    : law_(std::move(law)), grid_(n, finest_spacing), quantiles_(quantiles_at(grid_, law_)) {}
+
+Reading LawComparison::kl(std::span<const double> values, double risk) const {
+  return quantile_kl(grid_, values, law_, risk);
+}
+
+Reading LawComparison::tv(std::span<const double> values, double risk) const {
+  struct Extreme {
+    double gap = 0;
+    double share_below = 0;
+  };
+  Extreme excess;
+  Extreme deficit;
+  const auto n = double(grid_.n);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const double expected = model::normal_cdf(law_.score_of(law_.chart().position_of(values[i])));
+    const double before = double(grid_.ranks[i]) / n;
+    const double after = double(grid_.ranks[i] + 1) / n;
+    if (after - expected > excess.gap) excess = {after - expected, after};
+    if (expected - before > deficit.gap) deficit = {expected - before, before};
+  }
+  const double value = std::min(excess.gap + deficit.gap, 1.0);
+  const double share = std::abs(excess.share_below - deficit.share_below);
+  // Once the interval holds every chain, what varies is the law's mass inside it.
+  const double saturated = std::min(1 - value, 1 / n);
+  return {value, std::sqrt(share * (1 - share) / n + saturated * saturated), kuiper_floor(grid_.n, risk)};
+}
+
+Reading LawComparison::wasserstein(std::span<const double> values, double order, double risk) {
+  // A value's influence on the cost is the Kantorovich potential there: the integral of the cost's slope.
+  WeightedMoments potentials;
+  double potential = 0;
+  double previous_slope = 0;
+  double cost = 0;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const double gap = values[i] - quantiles_[i];
+    const double slope = backend::transport_slope(gap, order);
+    if (i > 0) potential += (values[i] - values[i - 1]) * (slope + previous_slope) / 2;
+    previous_slope = slope;
+    potentials.add(potential, grid_.weights[i]);
+    cost += grid_.weights[i] * backend::transport_cost(gap, order);
+  }
+  const std::vector<double>& null = null_costs(order);
+  const double error = grid_.n > 1 ? std::sqrt(potentials.variance() / double(grid_.n - 1)) : missing;
+  return Reading{cost, error, null[std::size_t((1 - risk) * double(null.size()))]}.root(order);
+}
+
+const std::vector<double>& LawComparison::null_costs(double order) {
+  const auto known = std::ranges::find(null_costs_, order, &NullCosts::order);
+  if (known != null_costs_.end()) return known->sorted;
+  null_costs_.push_back({order, simulate_null_costs(law_, grid_.n, order)});
+  return null_costs_.back().sorted;
+}
+
+}  // namespace mixula::metrics

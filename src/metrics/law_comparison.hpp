@@ -1,0 +1,39 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "metrics/rank_grid.hpp"
+#include "metrics/reading.hpp"
+#include "model/tabulated_law.hpp"
+
+namespace mixula::metrics {
+
+/// Distances from n independent values to a one-dimensional law. `values` are those at the grid's ranks, and `risk` is
+/// how often a perfect sample may exceed the floor.
+class LawComparison {
+ public:
+  LawComparison(model::TabulatedLaw law, Index n);
+
+  [[nodiscard]] const RankGrid& grid() const { return grid_; }
+
+  [[nodiscard]] Reading kl(std::span<const double> values, double risk) const;
+  /// Kuiper's statistic, the largest difference of mass on an interval: a lower bound of the total variation.
+  [[nodiscard]] Reading tv(std::span<const double> values, double risk) const;
+  [[nodiscard]] Reading wasserstein(std::span<const double> values, double order, double risk);
+
+ private:
+  struct NullCosts {
+    double order;
+    std::vector<double> sorted;
+  };
+
+  const std::vector<double>& null_costs(double order);
+
+  model::TabulatedLaw law_;
+  RankGrid grid_;
+  std::vector<double> quantiles_;
+  std::vector<NullCosts> null_costs_;
+};
+
+}  // namespace mixula::metrics

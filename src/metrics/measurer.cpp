@@ -1,0 +1,192 @@
+// The table of metrics.
+#include "metrics/measurer.hpp"
+
+#include <cmath>
+
+#include "input/checks.hpp"
+#include "metrics/reference_distances.hpp"
+#include "metrics/target_distances.hpp"
+
+namespace mixula::metrics {
+
+using backend::Matrix;
+using Family = Distance::Family;
+
+struct Estimators {
+  Estimators(backend::Device& device, backend::Sampler& stepper, const model::Problem& problem, const Matrix& states)
+      : workspace(device), context{device, workspace, problem, states}, sampler(&stepper), to_target(context) {}
+
+  [[nodiscard]] const Spec& spec() const { return context.problem.spec; }
+
+  ReferenceDistances& to_reference() {
+    if (!reference) reference.emplace(context);
+    return *reference;
+  }
+
+  backend::Workspace workspace;
+  Context context;
+  backend::Sampler* sampler;
+  TargetDistances to_target;
+  std::optional<ReferenceDistances> reference;
+};
+
+namespace {
+
+using Readings = std::vector<Reading>;
+
+template <Reading (ColumnMoments::*Read)() const>
+Readings by_coordinate(Estimators& estimators) {
+  Readings readings;
+  readings.reserve(estimators.spec().dim);
+  for (const ColumnMoments& column : column_moments(estimators.context, estimators.context.states)) {
+    readings.push_back((column.*Read)());
+  }
+  return readings;
+}
+
+Readings mean_over_chains(Estimators& estimators, const std::function<void(const Matrix&)>& fill) {
+  return {moments_of(estimators.context, estimators.context.states.rows, fill).mean_reading()};
+}
+
+void write_squared_norms(const Context& context, const Matrix& values) {
+  const Matrix& x = context.states;
+  context.device.sum_rows(x.rows, x.columns, backend::SquaredDistance{x, nullptr}, values.as<double>());
+}
+
+Readings r2(Estimators& estimators) {
+  return mean_over_chains(estimators, [&](const Matrix& values) { write_squared_norms(estimators.context, values); });
+}
+
+Readings m_s(Estimators& estimators) {
+  return mean_over_chains(estimators, [&](const Matrix& values) {
+    write_squared_norms(estimators.context, values);
+    const double exponent = estimators.spec().moment_order / 2;
+    estimators.context.device.map(values.rows, 1, backend::RaiseToPower{values, 1, exponent, values});
+  });
+}
+
+Readings energy(Estimators& estimators) {
+  return mean_over_chains(estimators, [&](const Matrix& values) { estimators.sampler->energies(values.as<double>()); });
+}
+
+Readings sliced_w2(Estimators& estimators) { return {estimators.to_reference().sliced_w2()}; }
+
+/// A metric is either a distance, whose estimator and kind follow from the problem, or exact with its own estimator.
+struct Row {
+  CatalogEntry entry;
+  Readings (*estimate)(Estimators&) = nullptr;
+  Distance (*distance)(const Spec&) = nullptr;
+  bool per_coordinate = false;
+};
+
+Row distance_row(CatalogEntry entry, Distance (*distance)(const Spec&)) {
+  return {std::move(entry), nullptr, distance};
+}
+
+const std::vector<Row>& table() {
+  static const std::vector<Row> rows{
+      {{"mean", "E x_j, a row for each coordinate"}, by_coordinate<&ColumnMoments::mean_reading>, nullptr, true},
+      {{"variance", "Var x_j, a row for each coordinate"},
+       by_coordinate<&ColumnMoments::variance_reading>,
+       nullptr,
+       true},
+      {{"r2", "E |x|^2"}, r2},
+      {{"m_s", "E (1 + |x|^2)^(s/2), s = moment_order"}, m_s},
+      {{"energy", "E U(x)"}, energy},
+      distance_row({"kl", "KL(chains | target)"}, [](const Spec&) { return Distance{Family::kl}; }),
+      distance_row({"tv", "total variation to the target, from below"},
+                   [](const Spec&) { return Distance{Family::tv}; }),
+      distance_row({"w1", "Wasserstein distance of order 1"},
+                   [](const Spec&) {
+                     return Distance{Family::wasserstein, 1};
+                   }),
+      distance_row({"w2", "Wasserstein distance of order 2, not squared"},
+                   [](const Spec&) {
+                     return Distance{Family::wasserstein, 2};
+                   }),
+      distance_row({"w_beta", "Wasserstein distance of order beta"},
+                   [](const Spec& spec) {
+                     return Distance{Family::wasserstein, *spec.beta};
+                   }),
+      {{"sliced_w2", "root mean square of W2 along random directions, to the reference sample"}, sliced_w2},
+  };
+  return rows;
+}
+
+bool is_to_file(const Distance& distance, const Spec& spec) {
+  return distance.family == Family::wasserstein && !spec.reference.empty();
+}
+
+Kind kind_of(const Row& row, const Estimators& estimators) {
+  if (row.distance == nullptr) return Kind::exact;
+  const Spec& spec = estimators.spec();
+  const Distance distance = row.distance(spec);
+  if (is_to_file(distance, spec)) return spec.dim == 1 ? Kind::exact : Kind::lower_bound;
+  return estimators.to_target.kind(distance);
+}
+
+Readings read(const Row& row, Estimators& estimators) {
+  if (row.distance == nullptr) return row.estimate(estimators);
+  const Distance distance = row.distance(estimators.spec());
+  return {is_to_file(distance, estimators.spec()) ? estimators.to_reference().wasserstein(distance.order)
+                                                  : estimators.to_target.estimate(distance)};
+}
+
+std::optional<double> unless_missing(double value) { return std::isnan(value) ? std::nullopt : std::optional(value); }
+
+}  // namespace
+
+Measurer::Measurer(backend::Device& device, backend::Sampler& sampler, const model::Problem& problem,
+                   const Matrix& states)
+    : estimators_(std::make_unique<Estimators>(device, sampler, problem, states)) {
+  if (!problem.spec.reference.empty()) estimators_->to_reference();
+}
+
+Measurer::~Measurer() = default;
+
+std::vector<Estimate> Measurer::measure(const std::vector<std::string>& names) {
+  check_names(names);
+  const bool diverged = estimators_->sampler->divergence().count > 0;
+  estimators_->to_target.forget_states();
+  std::vector<Estimate> estimates;
+  for (const std::string& name : names) {
+    const Row& row = row_named(table(), "metric", name);
+    const Kind kind = kind_of(row, *estimators_);
+    Readings readings = diverged ? Readings(row.per_coordinate ? estimators_->spec().dim : 1, {.method = "diverged"})
+                                 : read(row, *estimators_);
+    estimates.reserve(estimates.size() + readings.size());
+    for (std::size_t j = 0; j < readings.size(); ++j) {
+      Reading& reading = readings[j];
+      estimates.push_back({row.per_coordinate ? fmt::format("{}[{}]", name, j) : name, unless_missing(reading.value),
+                           unless_missing(reading.standard_error), unless_missing(reading.floor), kind,
+                           std::move(reading.method)});
+    }
+  }
+  return estimates;
+}
+
+void Measurer::forget_start() { estimators_->to_target.forget_start(); }
+
+void check_names(const std::vector<std::string>& names) {
+  for (const std::string& name : names) {
+    static_cast<void>(row_named(table(), "metric", name));
+    require(std::ranges::count(names, name) == 1, "metrics", name, "is listed twice");
+  }
+}
+
+double bytes_for_measuring(const model::Problem& problem, const Matrix& states) {
+  const Spec& spec = problem.spec;
+  const auto chains = double(states.rows);
+  const auto dim = double(states.columns);
+  const double per_chain_and_column = 32 * chains + 96 * dim;
+  if (spec.reference.empty() && std::ranges::find(spec.metrics, "sliced_w2") == spec.metrics.end()) {
+    const double pooled = problem.target.separable ? 2 * chains * dim * states.scalar_bytes : 0;
+    return std::min(measuring_allowance(states), per_chain_and_column + pooled);
+  }
+  const auto rows = double(ReferenceDistances::extents_for(problem).rows);
+  return rows * dim * states.scalar_bytes + std::max(measuring_allowance(states), 16 * rows + per_chain_and_column);
+}
+
+std::vector<CatalogEntry> metric_entries() { return entries_of(table()); }
+
+}  // namespace mixula::metrics

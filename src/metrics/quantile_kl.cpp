@@ -1,0 +1,125 @@
+// The sample is fitted as y = T(t), with t standard normal and T piecewise linear through some order statistics. The
+// estimate is the exact KL of that fit, less the bias that noise in the knots gives it.
+//
+// Near the law, y is the normal score: T is then close to the identity, so few knots do and the floor is low. Far from
+// it, where scores are beyond any table, y is the chart position and every knot is used.
+#include "metrics/quantile_kl.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <vector>
+
+#include "model/special.hpp"
+
+namespace mixula::metrics {
+namespace {
+
+constexpr double coarsest_spacing = 0.25;
+constexpr Index fewest_values = 16;
+
+struct Knot {
+  Index rank;
+  double t;
+  double y;
+};
+
+double normal_log_density(double t) { return -0.5 * (t * t + std::log(2 * pi)); }
+
+/// What one piece of `count` spacings adds to n KL when the sample is perfect: ln(count) - digamma(count) for each.
+double piece_bias(double count) {
+  return count > 16 ? 0.5 + 1 / (12 * count) : count * (std::log(count) - model::digamma(count));
+}
+
+/// Knots at least `spacing` apart. Tied and non-finite values join their neighbours' piece.
+std::vector<Knot> choose_knots(const RankGrid& grid, std::span<const double> ys, double spacing) {
+  std::vector<Knot> knots;
+  for (std::size_t i = 0; i < ys.size(); ++i) {
+    if (!std::isfinite(ys[i])) continue;
+    const bool far_enough =
+        knots.empty() || i + 1 == ys.size() || grid.scores[i] - knots.back().t > spacing - finest_spacing * 0.75;
+    if (far_enough && (knots.empty() || ys[i] > knots.back().y))
+      knots.push_back({grid.ranks[i], grid.scores[i], ys[i]});
+  }
+  return knots;
+}
+
+struct Fit {
+  double kl;
+  double standard_error;
+  double noise;  ///< The standard deviation of kl for a perfect sample.
+};
+
+double noise_of(std::size_t knots, Index n) { return std::sqrt(0.55 * double(knots)) / double(n); }
+
+template <class LogDensity>
+Fit fit(const std::vector<Knot>& knots, Index n, const LogDensity& log_density) {
+  constexpr std::array<std::array<double, 2>, 3> gauss_legendre{
+      {{0.1127016653792583, 5.0 / 18}, {0.5, 8.0 / 18}, {0.8872983346207417, 5.0 / 18}}};
+  const auto count = double(n);
+  WeightedMoments log_ratio;
+  double bias = 0;
+  for (std::size_t i = 1; i < knots.size(); ++i) {
+    const Knot& a = knots[i - 1];
+    const Knot& b = knots[i];
+    const double log_slope = std::log((b.y - a.y) / (b.t - a.t));
+    for (const auto& [at, weight] : gauss_legendre) {
+      const double log_normal = normal_log_density(std::lerp(a.t, b.t, at));
+      const double mass = weight * (b.t - a.t) * std::exp(log_normal);
+      log_ratio.add(log_normal - log_slope - log_density(std::lerp(a.y, b.y, at)), mass);
+    }
+    // Beyond the outermost knots T is unknown, so the mass there stays at the knot.
+    const auto add_end = [&](const Knot& end, double mass) {
+      log_ratio.add(normal_log_density(end.t) - log_slope - log_density(end.y), mass / count);
+    };
+    if (i == 1) add_end(a, double(a.rank) + 0.5);
+    if (i + 1 == knots.size()) add_end(b, count - double(b.rank) - 0.5);
+
+    const auto spacings = double(b.rank - a.rank);
+    const double u = (double(a.rank + b.rank) + 1) / (2 * count);
+    const double knot_variance = u * (1 - u) / count * std::exp(-2 * normal_log_density((a.t + b.t) / 2));
+    bias += (piece_bias(spacings) + spacings * knot_variance / 2) / count;
+  }
+  const double noise = noise_of(knots.size(), n);
+  // The spread of the fitted log ratio counts the knots' noise twice.
+  const double variance = std::max(log_ratio.variance() / count - noise * noise, noise * noise);
+  return {log_ratio.mean() - bias, std::sqrt(variance), noise};
+}
+
+/// The closest knots whose noise stays small beside the sampling error, sqrt(2 KL / n), of a KL of this size.
+double spacing_for(double kl, const RankGrid& grid) {
+  const double knots_allowed = 0.25 * kl * double(grid.n);
+  return std::clamp(2 * grid.scores.back() / std::max(knots_allowed, 1.0), finest_spacing, coarsest_spacing);
+}
+
+}  // namespace
+
+Reading quantile_kl(const RankGrid& grid, std::span<const double> values, const model::TabulatedLaw& law, double risk) {
+  if (grid.n < fewest_values) return {.method = "too few chains"};
+  const double null_noise = noise_of(choose_knots(grid, grid.scores, coarsest_spacing).size(), grid.n);
+  const double null_mean = null_noise * null_noise * double(grid.n);
+  const double floor = model::gamma_upper_quantile(null_mean, null_noise * null_noise, risk) - null_mean;
+
+  std::vector<double> ys(values.size());
+  std::ranges::transform(values, ys.begin(), [&](double x) { return law.chart().position_of(x); });
+  const std::vector<Knot> positions = choose_knots(grid, ys, finest_spacing);
+  if (positions.size() < 2) return {std::numeric_limits<double>::infinity(), missing, floor, "point mass"};
+  const Fit far = fit(positions, grid.n, [&](double position) { return law.log_density(position); });
+  constexpr double near_kl = 0.5;
+  if (!(far.kl < near_kl + 4 * far.noise && law.covers(positions.front().y) && law.covers(positions.back().y))) {
+    const bool overflowed = std::isnan(far.kl);
+    return {overflowed ? std::numeric_limits<double>::infinity() : far.kl, far.standard_error, floor};
+  }
+
+  for (double& y : ys) y = std::isfinite(y) ? law.score_of(y) : y;
+  const auto fit_scores = [&](double spacing) {
+    return fit(choose_knots(grid, ys, spacing), grid.n, normal_log_density);
+  };
+  // A fine fit sees structure that the coarse one averages away.
+  const Fit fine = fit_scores(finest_spacing);
+  const double pilot = std::max(fit_scores(coarsest_spacing).kl, fine.kl - 4 * fine.noise);
+  const Fit near = fit_scores(spacing_for(pilot, grid));
+  return {near.kl, near.standard_error, floor};
+}
+
+}  // namespace mixula::metrics

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <limits>
+#include <string>
+#include <vector>
+
+namespace mixula::metrics {
+
+inline constexpr double missing = std::numeric_limits<double>::quiet_NaN();
+
+/// How often a perfect sample may exceed a floor.
+inline constexpr double floor_risk = 0.05;
+
+struct Reading {
+  double value = missing;
+  double standard_error = missing;
+  double floor = missing;
+  std::string method{};
+
+  [[nodiscard]] Reading times(double factor) const;
+  /// From a mean cost to its root, as from W^order to W.
+  [[nodiscard]] Reading root(double order) const;
+  [[nodiscard]] Reading by(std::string name) const;
+};
+
+/// The largest of several lower bounds that stands above its own floor, or else the first. Each floor is to be taken
+/// at floor_risk divided by their number.
+[[nodiscard]] Reading best_bound(const std::vector<Reading>& bounds);
+
+/// The mean and the variance (divisor: the total weight) of weighted values.
+class WeightedMoments {
+ public:
+  void add(double value, double weight = 1);
+  [[nodiscard]] double mean() const { return mean_; }
+  [[nodiscard]] double variance() const { return squares_ / weight_; }
+  /// The unbiased variance of values of weight 1; missing with fewer than two.
+  [[nodiscard]] double sample_variance() const { return weight_ > 1 ? squares_ / (weight_ - 1) : missing; }
+
+ private:
+  double weight_ = 0;
+  double mean_ = 0;
+  double squares_ = 0;
+};
+
+}  // namespace mixula::metrics

@@ -1,0 +1,176 @@
+#include "metrics/target_distances.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "metrics/moments.hpp"
+#include "model/special.hpp"
+
+namespace mixula::metrics {
+
+using backend::extents;
+using backend::Matrix;
+using Family = Distance::Family;
+
+TargetDistances::TargetDistances(const Context& context)
+    : context_(context), start_is_identical_(context.problem.start.has_identical_coordinates()) {
+  const model::Problem& problem = context.problem;
+  const Index dim = problem.spec.dim;
+  const double centre = problem.target.centre;
+  const double offset = problem.start.distance_from(centre, dim);
+  start_is_centred_ = offset == 0;
+  if (centre != 0 || !start_is_centred_) centre_.emplace(context.device, std::vector<double>(dim, centre));
+  if (start_is_centred_) return;
+  std::vector<double> axis(dim);
+  for (Index j = 0; j < dim; ++j) axis[j] = (problem.start.mean_of(j) - centre) / offset;
+  axis_.emplace(context.device, axis);
+}
+
+void TargetDistances::forget_states() {
+  for (auto& [view, state] : views_) state.values.clear();
+}
+
+void TargetDistances::forget_start() {
+  start_is_centred_ = false;
+  start_is_identical_ = false;
+}
+
+bool TargetDistances::is_isotropic() const {
+  const model::Problem& problem = context_.problem;
+  return start_is_centred_ &&
+         (problem.spec.dim == 1 || (problem.target.radial && problem.scheme.commutes_with_rotations));
+}
+
+bool TargetDistances::is_product() const {
+  const model::Problem& problem = context_.problem;
+  return problem.spec.dim == 1 ||
+         (start_is_identical_ && problem.target.separable && problem.scheme.acts_by_coordinate);
+}
+
+std::optional<TargetDistances::View> TargetDistances::carrying_view(const Distance& distance) const {
+  if (is_isotropic()) return View::radius;
+  const bool adds_over_coordinates =
+      distance.family == Family::kl || (distance.family == Family::wasserstein && distance.order == 2);
+  if (is_product() && (adds_over_coordinates || context_.problem.spec.dim == 1)) return View::pooled;
+  return std::nullopt;
+}
+
+std::vector<TargetDistances::View> TargetDistances::bounding_views(const Distance& distance) const {
+  const model::Target& target = context_.problem.target;
+  std::vector<View> views;
+  if (target.radial) views.push_back(View::radius);
+  if (target.separable) views.push_back(View::pooled);
+  if (target.radial && axis_ && distance.family != Family::wasserstein) views.push_back(View::angle);
+  if (!target.radial && axis_ && !start_is_identical_) views.push_back(View::coordinate);
+  return views;
+}
+
+Kind TargetDistances::kind(const Distance& distance) const {
+  return distance.family != Family::tv && carrying_view(distance) ? Kind::exact : Kind::lower_bound;
+}
+
+Reading TargetDistances::estimate(const Distance& distance) {
+  if (const std::optional<View> view = carrying_view(distance)) return through(*view, distance, floor_risk);
+  const std::vector<View> views = bounding_views(distance);
+  const bool sees_mean = axis_ && distance.family == Family::wasserstein;
+  const double risk = floor_risk / double(views.size() + (sees_mean ? 1 : 0));
+  std::vector<Reading> bounds;
+  bounds.reserve(views.size() + 1);
+  for (const View view : views) bounds.push_back(through(view, distance, risk));
+  if (sees_mean) bounds.push_back(mean_shift(risk));
+  return best_bound(bounds);
+}
+
+Reading TargetDistances::through(View view, const Distance& distance, double risk) {
+  ViewState& state = take(view);
+  const Index dim = context_.problem.spec.dim;
+  // Pooling gives the average marginal, and by convexity each distance of the marginals is at least its multiple.
+  const bool pools = view == View::pooled && dim > 1;
+  const double copies = pools ? double(start_is_identical_ ? dim : pooled_columns()) : 1;
+
+  Reading reading;
+  std::string estimator;
+  if (distance.family == Family::kl) {
+    reading = state.comparison.kl(state.values, risk).times(copies);
+    estimator = "quantile fit";
+  } else if (distance.family == Family::tv) {
+    reading = state.comparison.tv(state.values, risk);
+    estimator = "Kuiper statistic";
+  } else {
+    const double order = pools ? std::min(distance.order, 2.0) : distance.order;
+    reading = state.comparison.wasserstein(state.values, order, risk).times(std::sqrt(copies));
+    estimator = fmt::format("quantile W{}", order);
+  }
+  if (!reading.method.empty()) return reading;
+
+  std::string subject = "the coordinate";
+  if (view == View::radius) subject = "radii";
+  if (view == View::angle) subject = "angles to the start";
+  if (view == View::coordinate) {
+    subject = fmt::format("x[{}]", context_.problem.start.farthest_from(context_.problem.target.centre));
+  }
+  if (pools) subject = fmt::format("{} of {} coordinates pooled", pooled_columns(), dim);
+  return reading.by(fmt::format("{} of {} against the target", estimator, subject));
+}
+
+/// Every Wasserstein distance is at least the distance between the means.
+Reading TargetDistances::mean_shift(double risk) {
+  const Matrix& x = context_.states;
+  const ColumnMoments along = moments_of(context_, x.rows, [&](const Matrix& values) {
+    context_.device.sum_rows(x.rows, x.columns, backend::ComponentAlong{x, centre_->get(), axis_->get()},
+                             values.as<double>());
+  });
+  const double null_error = context_.problem.laws.coordinate_sd / std::sqrt(x.rows);
+  return {std::abs(along.mean), along.mean_reading().standard_error,
+          null_error * model::normal_score(1 - risk / 2, risk / 2), "shift of the mean against the target"};
+}
+
+Index TargetDistances::pooled_columns() const {
+  const Matrix& x = context_.states;
+  return std::clamp<Index>(workspace_bytes(x) / (2 * x.rows * x.scalar_bytes), 1, x.columns);
+}
+
+TargetDistances::ViewState& TargetDistances::take(View view) {
+  const Matrix& x = context_.states;
+  const bool of_coordinates = view == View::pooled || view == View::coordinate;
+  const Index n = x.rows * (view == View::pooled ? pooled_columns() : 1);
+  if (!views_.contains(view)) {
+    const model::TargetLaws& laws = context_.problem.laws;
+    LawComparison comparison(
+        view == View::angle ? model::cotangent_law(x.columns) : (of_coordinates ? *laws.coordinate : *laws.radius), n);
+    backend::Uploaded ranks(context_.device, comparison.grid().ranks);
+    views_.emplace(view, ViewState{std::move(comparison), std::move(ranks), {}});
+  }
+  ViewState& state = views_.at(view);
+  if (!state.values.empty()) return state;
+
+  const Matrix line = extents(1, n, of_coordinates ? x.scalar_bytes : int(sizeof(double)));
+  const auto [keys, spare, sketch] =
+      context_.workspace.carve(line, line, extents(1, Index(state.comparison.grid().ranks.size())));
+  write_keys(view, keys, spare);
+  context_.device.sort_rows(keys, spare.data);
+  context_.device.map(1, sketch.columns, backend::GatherColumns{keys, state.ranks.get(), sketch});
+  state.values = download(context_.device, sketch);
+  if (view == View::radius) {
+    for (double& value : state.values) value = std::sqrt(value);
+  }
+  return state;
+}
+
+void TargetDistances::write_keys(View view, const Matrix& keys, const Matrix& spare) {
+  backend::Device& device = context_.device;
+  const Matrix& x = context_.states;
+  const backend::SquaredDistance squared_radius{x, centre_ ? centre_->get() : nullptr};
+  if (view == View::radius) return device.sum_rows(x.rows, x.columns, squared_radius, keys.as<double>());
+  if (view == View::angle) {
+    device.sum_rows(x.rows, x.columns, squared_radius, spare.as<double>());
+    device.sum_rows(x.rows, x.columns, backend::ComponentAlong{x, centre_->get(), axis_->get()}, keys.as<double>());
+    return device.map(x.rows, 1, backend::Cotangent{keys.as<double>(), spare.as<double>()});
+  }
+  const Index first = view == View::pooled ? 0 : context_.problem.start.farthest_from(context_.problem.target.centre);
+  const Matrix columns = keys.with_columns(keys.columns / x.rows);
+  device.map(columns.rows, columns.columns, backend::CopyColumns{x, first, columns});
+}
+
+}  // namespace mixula::metrics

@@ -1,0 +1,55 @@
+#include "model/problem.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "input/checks.hpp"
+#include "model/schedule.hpp"
+#include "model/stability.hpp"
+
+namespace mixula::model {
+namespace {
+
+constexpr double max_order = 10;
+
+ChainOptions chain_options_of(const Spec& spec) {
+  return {.dim = spec.dim,
+          .chains = spec.chains,
+          .step_size = spec.step_size,
+          .step_decay = spec.step_decay,
+          .escape_radius = spec.escape_radius.value_or(ChainOptions{}.escape_radius),
+          .seed = spec.seed,
+          .first_chain = spec.first_chain};
+}
+
+void check_values(const Spec& spec) {
+  validate(chain_options_of(spec));
+  require_between("steps", spec.steps, 0, max_steps);
+  require_between("threads", spec.threads, 0, 1024);
+  require_between("directions", spec.directions, 1, 65536);
+  require(spec.moment_order > 0 && spec.moment_order <= 32, "moment_order", spec.moment_order,
+          "must be above 0 and at most 32");
+  if (spec.beta) require(*spec.beta >= 1 && *spec.beta <= max_order, "beta", *spec.beta, "must be from 1 to 10");
+}
+
+}  // namespace
+
+ChainOptions Problem::chain_options() const { return chain_options_of(spec); }
+
+Problem resolve(Spec spec) {
+  check_values(spec);
+  spec.measure_at = measuring_steps(spec);
+  Target target = make_target(spec.potential, spec.dim);
+  Scheme scheme = make_scheme(spec.scheme);
+  TargetLaws laws = tabulate_laws(target, spec.potential, spec.dim);
+  Start start = make_start(spec.init, target, spec.dim);
+  spec.beta = spec.beta.value_or(std::clamp(target.tail_exponent, 1.0, max_order));
+
+  Problem problem{std::move(spec), std::move(target), std::move(scheme), std::move(start), std::move(laws)};
+  problem.spec.precision = choose_precision(problem);
+  if (!problem.spec.escape_radius) problem.spec.escape_radius = default_escape_radius(problem);
+  problem.warnings = stability_warnings(problem);
+  return problem;
+}
+
+}  // namespace mixula::model

@@ -1,0 +1,139 @@
+#include "model/stability.hpp"
+
+#include <fmt/core.h>
+
+#include <mixula/error.hpp>
+#include <mixula/schemes/walk.hpp>
+
+#include <algorithm>
+#include <boost/math/tools/roots.hpp>
+#include <cmath>
+#include <optional>
+
+namespace mixula::model {
+namespace {
+
+constexpr double far_away = ChainOptions{}.escape_radius;
+/// The normal score of the outermost of some 10^5 chains.
+constexpr double outer_score = 4.5;
+
+double last_step_size(const Spec& spec) {
+  return WalkRules{spec.step_size, spec.step_decay}.step_size_at<double>(std::max<Index>(spec.steps - 1, 0));
+}
+
+/// How far the profile's argument reaches under the target: a radius, or one coordinate's offset.
+double target_reach(const Problem& problem) {
+  return problem.target.radial ? problem.laws.radius->value_at_score(outer_score)
+                               : problem.laws.coordinate->value_at_score(outer_score) - problem.target.centre;
+}
+
+double start_reach(const Problem& problem) {
+  const Start& start = problem.start;
+  const double centre = problem.target.centre;
+  if (!problem.target.radial)
+    return std::abs(start.mean_of(start.farthest_from(centre)) - centre) + outer_score * start.sigma;
+  const Index dim = problem.spec.dim;
+  return std::hypot(start.distance_from(centre, dim), start.sigma * std::sqrt(dim)) + (outer_score - 1) * start.sigma;
+}
+
+/// How far a step of plain ULA is from landing at -r.
+double overshoot(const Target& target, double step_size, double r) {
+  return step_size * target.slope(r, Precision::float64) - 2;
+}
+
+/// The radius beyond which every step overshoots: nothing if far steps do not, and zero if all steps do.
+std::optional<double> flip_radius(const Target& target, double step_size) {
+  if (overshoot(target, step_size, far_away) <= 0) return std::nullopt;
+  constexpr double ratio = 1.1;
+  double r = far_away;
+  while (!(overshoot(target, step_size, r) <= 0)) {
+    r /= ratio;
+    if (r < 1 / far_away) return 0;
+  }
+  const auto excess = [&](double at) { return std::min(overshoot(target, step_size, at), 1.0); };
+  return boost::math::tools::bisect(excess, r, r * ratio * ratio, boost::math::tools::eps_tolerance<double>(45)).first;
+}
+
+double coordinate_size(const Problem& problem) {
+  const Start& start = problem.start;
+  return std::max(std::abs(problem.target.centre) + 3 * problem.laws.coordinate_sd,
+                  std::abs(start.mean_of(start.farthest_from(0))) + 3 * start.sigma);
+}
+
+/// Whether float32 can hold the squares that a step forms, and gets the drift right where the chains will be.
+bool float32_has_the_range(const Problem& problem, double noise) {
+  constexpr double largest = 1e17;
+  const Spec& spec = problem.spec;
+  const double root_dim = std::sqrt(spec.dim);
+  if (coordinate_size(problem) * root_dim > largest || std::min(noise, problem.laws.coordinate_sd) < 100 / largest) {
+    return false;
+  }
+  const double reach = target_reach(problem);
+  return std::ranges::all_of(std::array{reach / 2, reach, std::max(reach, start_reach(problem))}, [&](double r) {
+    const double drift = spec.step_size * r * problem.target.slope(r, Precision::float64);
+    const double error = spec.step_size * r * problem.target.slope(r, Precision::float32) - drift;
+    // A drift this large ends a plain chain in either precision, but a tamed one has to square it.
+    if (std::abs(drift) * root_dim > largest) return !problem.scheme.tamed;
+    return std::abs(error) <= 1e-3 * (noise + std::abs(drift));
+  });
+}
+
+}  // namespace
+
+Precision choose_precision(const Problem& problem) {
+  // Rounding adds spacing^2 / 12 to the variance of a step: 5e-6 of it with 128 spacings to the noise, 3e-4 with 16.
+  constexpr double ample = 128;
+  constexpr double least = 16;
+  const Spec& spec = problem.spec;
+  const double noise = std::sqrt(2 * last_step_size(spec));
+  const double size = coordinate_size(problem);
+  const bool in_range = float32_has_the_range(problem, noise);
+  const bool single = spec.precision == Precision::float32 ||
+                      (spec.precision == Precision::automatic && in_range && noise >= ample * size * 0x1p-23);
+
+  const double spacing = size * (single ? 0x1p-23 : 0x1p-52);
+  if (noise < least * spacing) {
+    throw InputError(fmt::format(
+        "precision = {0}: coordinates reach {1:.3g}, where {0} values are {2:.2g} apart, too coarse for the noise of "
+        "{3:.2g} that step_size = {4} gives; {5}",
+        single ? "float32" : "float64", size, spacing, noise, spec.step_size,
+        single ? "use precision = float64" : "take a larger step, or move the target and the start nearer the origin"));
+  }
+  if (single && !in_range) {
+    throw InputError("precision = float32: this potential and start overflow or underflow it; use precision = float64");
+  }
+  return single ? Precision::float32 : Precision::float64;
+}
+
+double default_escape_radius(const Problem& problem) {
+  const Target& target = problem.target;
+  const double root_dim = std::sqrt(problem.spec.dim);
+  const double unbounded = std::max(far_away, 1e3 * root_dim * (std::abs(target.centre) + target_reach(problem)));
+  if (problem.scheme.tamed) return unbounded;
+  // The smallest step has the largest flip radius, which no chain can come back from at any step.
+  const double flip = flip_radius(target, last_step_size(problem.spec)).value_or(0);
+  if (flip == 0) return unbounded;
+  // A separable profile flips coordinate by coordinate, and only beyond this norm must one of them be out.
+  return std::min(unbounded, 2 * flip * (target.radial ? 1 : root_dim));
+}
+
+std::vector<std::string> stability_warnings(const Problem& problem) {
+  const Spec& spec = problem.spec;
+  const std::optional<double> flip = flip_radius(problem.target, spec.step_size);
+  if (problem.scheme.tamed || !flip) return {};
+  if (*flip == 0) {
+    return {fmt::format(
+        "step_size = {} is unstable for {} everywhere: its curvature is {:.4g}, so use a step below {:.4g}",
+        spec.step_size, spec.potential.name, problem.target.slope(target_reach(problem), Precision::float64),
+        2 / problem.target.slope(target_reach(problem), Precision::float64))};
+  }
+  const double settled = target_reach(problem) + std::sqrt(2 * spec.step_size);
+  const double reach = std::max(settled, start_reach(problem));
+  if (reach < *flip) return {};
+  return {fmt::format(
+      "with step_size = {}, ula overshoots beyond {} = {:.4g}, and the {} reaches {:.4g}; if chains diverge, lower the "
+      "step or use the scheme tamed",
+      spec.step_size, problem.target.radial ? "|x|" : "|x_j|", *flip, reach > settled ? "start" : "target", reach)};
+}
+
+}  // namespace mixula::model

@@ -1,0 +1,19 @@
+// What can go wrong numerically, judged before the run: rounding, overflow, and plain ULA's overshoot.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/problem.hpp"
+
+namespace mixula::model {
+
+/// float32 or float64. Throws InputError when the precision asked for cannot give the right law.
+[[nodiscard]] Precision choose_precision(const Problem& problem);
+
+/// Twice the flip radius, past which each step of plain ULA overshoots further; 1e15 where there is none.
+[[nodiscard]] double default_escape_radius(const Problem& problem);
+
+[[nodiscard]] std::vector<std::string> stability_warnings(const Problem& problem);
+
+}  // namespace mixula::model

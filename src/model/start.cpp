@@ -1,0 +1,69 @@
+#include "model/start.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "input/checks.hpp"
+#include "model/parameters.hpp"
+
+namespace mixula::model {
+namespace {
+
+std::vector<double> read_position(Parameters& parameters, const std::string& name, Index dim) {
+  const std::vector<double>& position = parameters.list(name, 0.0);
+  parameters.require(position.size() == 1 || Index(position.size()) == dim, name,
+                     fmt::format("must be one number or dim = {} of them", dim));
+  return position;
+}
+
+Start gaussian(Parameters& parameters, const Target& target, Index dim) {
+  const double sigma = parameters.number("sigma", 1 / std::sqrt(target.smoothness));
+  parameters.require(sigma >= 0, "sigma", "must not be negative");
+  return {.mean = read_position(parameters, "mean", dim), .sigma = sigma};
+}
+
+Start point(Parameters& parameters, const Target& /*target*/, Index dim) {
+  return {.mean = read_position(parameters, "at", dim)};
+}
+
+Start exact_draws(Parameters& /*parameters*/, const Target& target, Index /*dim*/) {
+  return {.from_target = true, .mean = {target.centre}};
+}
+
+struct Row {
+  CatalogEntry entry;
+  Start (*make)(Parameters&, const Target&, Index dim);
+};
+
+const std::vector<Row>& table() {
+  static const std::vector<Row> rows{
+      {{"gaussian", "N(mean, sigma^2 I); by default N(0, I/L)", {"sigma", "mean"}}, gaussian},
+      {{"point", "every chain at one point; by default the origin", {"at"}}, point},
+      {{"target", "exact draws from the target"}, exact_draws},
+  };
+  return rows;
+}
+
+}  // namespace
+
+bool Start::has_identical_coordinates() const { return std::ranges::min(mean) == std::ranges::max(mean); }
+
+double Start::distance_from(double centre, Index dim) const {
+  double squares = 0;
+  for (const double value : mean) squares += (value - centre) * (value - centre);
+  return std::sqrt(squares * double(dim) / double(mean.size()));
+}
+
+Index Start::farthest_from(double centre) const {
+  return std::ranges::max_element(mean, {}, [centre](double value) { return std::abs(value - centre); }) - mean.begin();
+}
+
+Start make_start(Component& init, const Target& target, Index dim) {
+  const Row& row = row_named(table(), "init", init.name);
+  Parameters parameters("init", init, row.entry);
+  return row.make(parameters, target, dim);
+}
+
+std::vector<CatalogEntry> start_entries() { return entries_of(table()); }
+
+}  // namespace mixula::model

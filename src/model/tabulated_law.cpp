@@ -1,0 +1,153 @@
+#include "model/tabulated_law.hpp"
+
+#include <algorithm>
+#include <boost/math/quadrature/gauss.hpp>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "model/special.hpp"
+
+namespace mixula::model {
+namespace {
+
+using LogDensity = TabulatedLaw::LogDensity;
+
+/// Below its peak by this much, a log density holds no mass that matters.
+constexpr double depth = 60;
+/// exp(2 s) is finite within it.
+constexpr double widest_position = 340;
+constexpr double least_tail = 1e-19;
+
+struct Bulk {
+  double low;
+  double high;
+  double peak;
+};
+
+/// Narrows a grid onto the interval where the density is not negligible, however narrow that is.
+std::optional<Bulk> find_bulk(const LogDensity& log_density) {
+  constexpr int cells = 1024;
+  Bulk bulk{-widest_position, widest_position, 0};
+  std::vector<double> heights(cells + 1);
+  for (int pass = 0; pass < 16; ++pass) {
+    const double width = (bulk.high - bulk.low) / cells;
+    for (int i = 0; i <= cells; ++i) {
+      const double height = log_density(bulk.low + i * width);
+      heights[i] = std::isnan(height) ? -std::numeric_limits<double>::infinity() : height;
+    }
+    const double peak = std::ranges::max(heights);
+    if (!std::isfinite(peak)) return std::nullopt;
+    const auto matters = [&](double height) { return height >= peak - 2 * depth; };
+    const auto first = double(std::ranges::find_if(heights, matters) - heights.begin());
+    const auto last = double(heights.rend() - std::find_if(heights.rbegin(), heights.rend(), matters) - 1);
+    if (pass == 0 && (first == 0 || last == cells)) return std::nullopt;
+    bulk = {bulk.low + (first - 1) * width, bulk.low + (last + 1) * width, peak};
+    if (last - first > cells / 4.0) return bulk;
+  }
+  return std::nullopt;
+}
+
+struct Panel {
+  double low;
+  double mass;
+  double second_moment;
+};
+
+/// Halves panels until the log density is nearly straight on each.
+class PanelMaker {
+ public:
+  PanelMaker(const backend::Chart& chart, const LogDensity& log_density, double peak)
+      : chart_(chart), log_density_(&log_density), peak_(peak) {}
+
+  std::vector<Panel> cover(double low, double high) {
+    constexpr int first_panels = 128;
+    constexpr int most_halvings = 30;
+    const double width = (high - low) / first_panels;
+    for (int i = 0; i < first_panels; ++i) add(low + i * width, low + (i + 1) * width, most_halvings);
+    return std::move(panels_);
+  }
+
+ private:
+  using Rule = boost::math::quadrature::gauss<double, 4>;
+
+  [[nodiscard]] double height(double position) const { return std::max((*log_density_)(position)-peak_, -700.0); }
+
+  void add(double low, double high, int halvings_left) {
+    const double left = height(low);
+    const double right = height(high);
+    const double middle = (low + high) / 2;
+    const double half = (high - low) / 2;
+    Panel panel{low, 0, 0};
+    double bend = 0;
+    double top = std::max(left, right);
+    for (std::size_t i = 0; i < Rule::abscissa().size(); ++i) {
+      for (const double t : {-Rule::abscissa()[i], Rule::abscissa()[i]}) {
+        const double at_node = height(middle + half * t);
+        const double mass = half * Rule::weights()[i] * std::exp(at_node);
+        panel.mass += mass;
+        panel.second_moment += mass * std::pow(chart_.value_at(middle + half * t) - chart_.centre, 2);
+        bend = std::max(bend, std::abs(at_node - (left + right + t * (right - left)) / 2));
+        top = std::max(top, at_node);
+      }
+    }
+    const bool straight = bend < 3e-4 * std::max(1.0, -top) && std::abs(right - left) < 0.5;
+    if (straight || top < -depth || halvings_left == 0) {
+      panels_.push_back(panel);
+      return;
+    }
+    add(low, middle, halvings_left - 1);
+    add(middle, high, halvings_left - 1);
+  }
+
+  backend::Chart chart_;
+  const LogDensity* log_density_;
+  double peak_;
+  std::vector<Panel> panels_;
+};
+
+}  // namespace
+
+TabulatedLaw::TabulatedLaw(const backend::Chart& chart, LogDensity log_density)
+    : chart_(chart), log_density_(std::move(log_density)) {}
+
+std::optional<TabulatedLaw> TabulatedLaw::tabulate(const backend::Chart& chart, LogDensity log_density) {
+  const std::optional<Bulk> bulk = find_bulk(log_density);
+  if (!bulk) return std::nullopt;
+  const std::vector<Panel> panels = PanelMaker(chart, log_density, bulk->peak).cover(bulk->low, bulk->high);
+
+  // Each tail is summed from its own end, since 1 - F has no digits left there.
+  std::vector<double> above(panels.size() + 1, 0);
+  for (std::size_t i = panels.size(); i-- > 0;) above[i] = above[i + 1] + panels[i].mass;
+  const double mass = above.front();
+
+  TabulatedLaw law(chart, std::move(log_density));
+  law.log_mass_ = bulk->peak + std::log(mass);
+  double below = 0;
+  for (std::size_t i = 0; i < panels.size(); below += panels[i++].mass) {
+    law.mean_square_ += panels[i].second_moment / mass;
+    if (std::min(below, above[i]) < least_tail * mass) continue;
+    const double position = panels[i].low;
+    const double previous = law.to_score_.empty() ? -std::numeric_limits<double>::infinity() : law.to_score_.back().y;
+    const double score = std::max(previous, normal_score(below / mass, above[i] / mass));
+    const double slope = std::exp(law.log_density(position) + score * score / 2) * std::sqrt(2 * pi);
+    law.to_score_.push_back({position, score, slope});
+    law.to_position_.push_back({score, position, 1 / slope});
+  }
+  if (law.to_score_.size() < 2) return std::nullopt;
+  return law;
+}
+
+bool TabulatedLaw::covers(double position) const {
+  return position >= to_score_.front().x && position <= to_score_.back().x;
+}
+
+double TabulatedLaw::score_of(double position) const {
+  return backend::interpolate(to_score_.data(), int(to_score_.size()), position);
+}
+
+double TabulatedLaw::value_at_score(double score) const {
+  return backend::QuantileCurve{to_position_.data(), int(to_position_.size()), chart_}(score);
+}
+
+}  // namespace mixula::model

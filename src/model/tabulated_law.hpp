@@ -1,0 +1,42 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "backend/quantile_curve.hpp"
+
+namespace mixula::model {
+
+/// A one-dimensional law, tabulated by quadrature as the normal score z = Phi^-1(F) of each chart position, out to
+/// |z| = 9.
+class TabulatedLaw {
+ public:
+  using LogDensity = std::function<double(double position)>;
+
+  /// The density is that of the chart position, up to a constant. Nothing if its mass is not within the range of
+  /// double.
+  [[nodiscard]] static std::optional<TabulatedLaw> tabulate(const backend::Chart& chart, LogDensity log_density);
+
+  [[nodiscard]] const backend::Chart& chart() const { return chart_; }
+  [[nodiscard]] double log_density(double position) const { return log_density_(position) - log_mass_; }
+  [[nodiscard]] bool covers(double position) const;
+  /// Past the table, the score of its end.
+  [[nodiscard]] double score_of(double position) const;
+  [[nodiscard]] double value_at_score(double score) const;
+  /// E (x - centre)^2.
+  [[nodiscard]] double mean_square() const { return mean_square_; }
+  [[nodiscard]] const std::vector<backend::CurveNode>& quantile_nodes() const { return to_position_; }
+
+ private:
+  TabulatedLaw(const backend::Chart& chart, LogDensity log_density);
+
+  backend::Chart chart_;
+  LogDensity log_density_;
+  double log_mass_ = 0;
+  double mean_square_ = 0;
+  std::vector<backend::CurveNode> to_score_;
+  std::vector<backend::CurveNode> to_position_;
+};
+
+}  // namespace mixula::model

@@ -1,0 +1,59 @@
+#include "model/target_laws.hpp"
+
+#include <fmt/core.h>
+
+#include <mixula/error.hpp>
+
+#include <cmath>
+
+namespace mixula::model {
+namespace {
+
+double log_cosh(double s) {
+  const double half = std::sinh(s / 2);
+  return std::log1p(2 * half * half);
+}
+
+std::optional<TabulatedLaw> radius_law(const Target& target, Index dim) {
+  return TabulatedLaw::tabulate({.logarithmic = true}, [profile = target.profile, dim](double s) {
+    return double(dim) * s - profile(std::exp(s));
+  });
+}
+
+std::optional<TabulatedLaw> coordinate_law(const Target& target) {
+  const std::optional<TabulatedLaw> distance = radius_law(target, 1);
+  if (!distance) return std::nullopt;
+  const double width = 2 * distance->value_at_score(0);
+  return TabulatedLaw::tabulate({.centre = target.centre, .width = width}, [profile = target.profile, width](double s) {
+    return log_cosh(s) - profile(width * std::sinh(s));
+  });
+}
+
+}  // namespace
+
+TargetLaws tabulate_laws(const Target& target, const Component& potential, Index dim) {
+  const auto checked = [&](std::optional<TabulatedLaw> law) {
+    if (law) return *std::move(law);
+    std::string values;
+    for (const auto& [name, value] : potential.parameters)
+      values += fmt::format("potential.{} = {}, ", name, to_text(value));
+    throw InputError(
+        fmt::format("{}dim = {}: the density cannot be normalised within the range of float64", values, dim));
+  };
+  TargetLaws laws;
+  if (target.radial || dim == 1) {
+    laws.radius = checked(radius_law(target, dim));
+    laws.coordinate_sd = std::sqrt(laws.radius->mean_square() / double(dim));
+  }
+  if (target.separable || dim == 1) {
+    laws.coordinate = checked(coordinate_law(target));
+    laws.coordinate_sd = std::sqrt(laws.coordinate->mean_square());
+  }
+  return laws;
+}
+
+TabulatedLaw cotangent_law(Index dim) {
+  return TabulatedLaw::tabulate({}, [dim](double s) { return -double(dim - 1) * log_cosh(s); }).value();
+}
+
+}  // namespace mixula::model

@@ -1,0 +1,120 @@
+#include <mixula/ensemble.hpp>
+
+#include <algorithm>
+
+#include "backend/memory.hpp"
+#include "cpu/cpu_device.hpp"
+#include "cuda/cuda_device.hpp"
+#include "input/checks.hpp"
+#include "io/npy.hpp"
+#include "io/staged_file.hpp"
+#include "metrics/measurer.hpp"
+#include "model/draws.hpp"
+#include "model/schedule.hpp"
+
+namespace mixula {
+namespace {
+
+std::unique_ptr<backend::Device> open_device(Spec& spec) {
+  if (spec.backend != Backend::cpu) {
+    const std::optional<std::string> obstacle = gpu::why_unusable();
+    require(!obstacle || spec.backend != Backend::cuda, "backend", "cuda",
+            obstacle.value_or("") + ", or use backend = cpu");
+    spec.backend = obstacle ? Backend::cpu : Backend::cuda;
+  }
+  return spec.backend == Backend::cuda ? gpu::make_device() : cpu::make_device(int(spec.threads));
+}
+
+/// The extents of the states, once it is known that the whole run fits.
+backend::Matrix fitted_extents(const model::Problem& problem, const backend::Device& device) {
+  const Spec& spec = problem.spec;
+  metrics::check_names(spec.metrics);
+  const backend::Matrix states = backend::extents(spec.chains, spec.dim, problem.scalar_bytes());
+  const double state_bytes = double(spec.chains) * double(spec.dim) * states.scalar_bytes;
+  const double measuring_bytes = metrics::bytes_for_measuring(problem, states);
+  const double free_bytes = device.free_bytes();
+  if (state_bytes + measuring_bytes > free_bytes) {
+    throw InputError(fmt::format(
+        "chains = {}, dim = {}: the run needs {:.3g} GB of memory for the states and {:.3g} GB to measure them, and "
+        "the {} has {:.3g} GB free; use fewer chains",
+        spec.chains, spec.dim, state_bytes / 1e9, measuring_bytes / 1e9, spec.backend == Backend::cuda ? "GPU" : "host",
+        free_bytes / 1e9));
+  }
+  return states;
+}
+
+}  // namespace
+
+struct Ensemble::State {
+  explicit State(const Spec& spec)
+      : problem(model::resolve(spec)),
+        device(open_device(problem.spec)),
+        states(*device, fitted_extents(problem, *device)),
+        sampler(device->make_sampler(states.view(), problem.target.functor, problem.scheme.functor,
+                                     problem.chain_options())),
+        measurer(*device, *sampler, problem, states.view()) {}
+
+  model::Problem problem;
+  std::unique_ptr<backend::Device> device;
+  backend::OwnedMatrix states;
+  std::unique_ptr<backend::Sampler> sampler;
+  metrics::Measurer measurer;
+  std::int64_t step = 0;
+};
+
+Ensemble::Ensemble(const Spec& spec) : state_(std::make_unique<State>(spec)) {
+  model::draw_start(*state_->device, state_->problem, state_->states.view());
+  state_->sampler->advance(0);
+}
+
+Ensemble::Ensemble(Ensemble&& other) noexcept = default;
+Ensemble& Ensemble::operator=(Ensemble&& other) noexcept = default;
+Ensemble::~Ensemble() = default;
+
+void Ensemble::advance(std::int64_t steps) {
+  require_between("steps", steps, 0, max_steps - state_->step);
+  if (steps > 0) state_->sampler->advance(steps);
+  state_->step += steps;
+}
+
+Divergence Ensemble::divergence() const { return state_->sampler->divergence(); }
+
+std::vector<Estimate> Ensemble::measure(const std::vector<std::string>& metrics) {
+  return state_->measurer.measure(metrics);
+}
+
+std::vector<double> Ensemble::states() const { return download(*state_->device, state_->states.view()); }
+
+void Ensemble::restore(std::span<const double> states, std::int64_t step) {
+  const backend::Matrix& view = state_->states.view();
+  require(Index(states.size()) == view.size(), "states", fmt::format("{} numbers", states.size()),
+          fmt::format("{} chains of dim {} need {}", view.rows, view.columns, view.size()));
+  require_between("step", step, 0, max_steps);
+  upload(*state_->device, states, view);
+  state_->sampler->restart(step);
+  state_->sampler->advance(0);
+  state_->measurer.forget_start();
+  state_->step = step;
+}
+
+void Ensemble::save(const std::filesystem::path& file) const {
+  constexpr Index bytes_at_once = Index{1} << 23;
+  const backend::Matrix& view = state_->states.view();
+  io::StagedFile out(file);
+  out.write(io::npy_header(view.rows, view.columns, view.scalar_bytes));
+  std::string bytes;
+  for (Index first = 0; first < view.bytes(); first += bytes_at_once) {
+    bytes.resize(std::min(bytes_at_once, view.bytes() - first));
+    state_->device->download(bytes.data(), view.as<char>() + first, Index(bytes.size()));
+    out.write(bytes);
+  }
+  out.commit();
+}
+
+std::int64_t Ensemble::step() const noexcept { return state_->step; }
+double Ensemble::time() const { return model::time_after(spec(), step()); }
+const Spec& Ensemble::spec() const noexcept { return state_->problem.spec; }
+std::string Ensemble::device() const { return state_->device->name(); }
+const std::vector<std::string>& Ensemble::warnings() const noexcept { return state_->problem.warnings; }
+
+}  // namespace mixula
