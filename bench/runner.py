@@ -1,0 +1,71 @@
+"""Starts mixula and its peers as separate processes on the same cores."""
+
+import csv
+import json
+import math
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+Json = dict[str, Any]
+
+
+class BenchError(Exception):
+    """A program failed, or two programs did not compute the same thing."""
+
+
+@dataclass(frozen=True)
+class Result:
+    record: Json
+    """run.json"""
+    last: dict[str, tuple[float, float]]
+    """The last value and standard error of each metric."""
+
+
+@dataclass(frozen=True)
+class Runner:
+    program: Path
+    backend: str
+    simd: str | None
+    folder: Path
+    """Holds the files of mixula's latest run."""
+
+    def mixula(self, settings: Json, cores: int) -> Result:
+        command = [str(self.program), "run", "--out", str(self.folder), "--force"]
+        for key, value in {**settings, "backend": self.backend, "threads": cores}.items():
+            command += ["--set", f"{key}={value if isinstance(value, str) else json.dumps(value)}"]
+        _pinned(command, cores, {"MIXULA_SIMD": self.simd or ""})
+        with (self.folder / "metrics.csv").open() as file:
+            last = {row["metric"]: (float(row["value"]), float(row["stderr"])) for row in csv.DictReader(file)}
+        return Result(json.loads((self.folder / "run.json").read_text()), last)
+
+    def peer(self, script: str, request: Json, cores: int, environment: dict[str, str]) -> Json:
+        """A peer takes one JSON argument and prints one JSON line."""
+        command = [sys.executable, str(Path(__file__).with_name(script)), json.dumps(request)]
+        answer: Json = json.loads(_pinned(command, cores, environment).splitlines()[-1])
+        return answer
+
+
+def usable_cores() -> list[int]:
+    return sorted(os.sched_getaffinity(0))
+
+
+def require_agreement(what: str, ours: tuple[float, float], theirs: float) -> None:
+    """For two estimates of like variance, given ours with its standard error."""
+    value, standard_error = ours
+    tolerance = 4.5 * math.sqrt(2) * standard_error
+    if not abs(value - theirs) <= tolerance:
+        raise BenchError(f"{what}: mixula gives {value} and the peer {theirs}, more than {tolerance:.3g} apart")
+
+
+def _pinned(command: list[str], cores: int, environment: dict[str, str]) -> str:
+    pin = ["taskset", "--cpu-list", ",".join(map(str, usable_cores()[:cores]))]
+    # These hold OpenBLAS to another processor's kernels, which would handicap NumPy.
+    inherited = {k: v for k, v in os.environ.items() if k not in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")}
+    done = subprocess.run(pin + command, env=inherited | environment, capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        raise BenchError(f"{' '.join(command[:2])} exited with {done.returncode}:\n{done.stderr.strip()}")
+    return done.stdout

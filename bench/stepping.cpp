@@ -1,0 +1,80 @@
+// Stepping through the public Ensemble.
+#include <fmt/core.h>
+
+#include <mixula/catalog.hpp>
+#include <mixula/ensemble.hpp>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "suite.hpp"
+#include "workload.hpp"
+
+namespace mixula::bench {
+namespace {
+
+void add(Spec spec, std::int64_t threads = 1) {
+  std::string name = fmt::format("{}/{}/{}/d:{}/chains:{}", spec.potential.name, spec.scheme.name,
+                                 name_of(spec.precision), spec.dim, spec.chains);
+  if (spec.backend == Backend::cpu) {
+    spec.threads = threads;
+    name += fmt::format("/threads:{}", threads);
+  }
+  add_row(name, spec.backend, [spec](benchmark::State& state) {
+    Ensemble ensemble(spec);
+    time_steps(state, spec, [&](std::int64_t steps) {
+      ensemble.advance(steps);
+      // This waits for the steps. Diverged chains stop early, which would flatter the rate.
+      if (ensemble.divergence().count > 0) throw std::runtime_error("chains diverged");
+    });
+  });
+}
+
+/// With enough chains to keep the device busy.
+Spec filled(std::int64_t dim, Backend backend) {
+  std::int64_t coordinates = std::int64_t{1} << 20;
+  if (backend == Backend::cuda) coordinates = emulated() ? 4096 : headline_dim * headline_chains;
+  return power_mix(dim, std::max<std::int64_t>(coordinates / dim, 1), backend);
+}
+
+void add_sizes(Backend backend) {
+  for (const Precision precision : {Precision::float32, Precision::float64}) {
+    for (const std::int64_t dim : {2, 16, 128, 1024}) {
+      Spec spec = filled(dim, backend);
+      spec.precision = precision;
+      add(spec);
+      if (backend == Backend::cpu) add(spec, 2);
+    }
+  }
+}
+
+void add_other_maths(Backend backend) {
+  const Spec base = filled(headline_dim, backend);
+  const Catalog names = catalog();
+  for (const CatalogEntry& potential : names.potentials) {
+    Spec spec = base;
+    spec.potential = {std::string(potential.name)};
+    if (potential.name != base.potential.name) add(spec);
+  }
+  for (const CatalogEntry& scheme : names.schemes) {
+    Spec spec = base;
+    spec.scheme = {std::string(scheme.name)};
+    if (scheme.name != base.scheme.name) add(spec);
+  }
+}
+
+/// Partly filled noise blocks, packs and teams, and chains too long for registers or the cache.
+void add_awkward_sizes(Backend backend) {
+  for (const std::int64_t dim : {1, 3, 33, 129, 1025, 70001}) add(filled(dim, backend));
+  for (const std::int64_t chains : {1, 31, 4097}) add(power_mix(headline_dim, chains, backend));
+}
+
+}  // namespace
+
+void add_stepping_rows(Backend backend) {
+  add_sizes(backend);
+  add_other_maths(backend);
+  add_awkward_sizes(backend);
+}
+
+}  // namespace mixula::bench
