@@ -49,14 +49,17 @@ def run(work: Workload, form: Form, devices: list[Any]) -> tuple[float, float]:
     """The best time of several, compilation excluded, and E r^2."""
     tiles = work.chains // len(devices) // form.tile
     keys = jax.random.split(jax.random.key(0, impl=form.generator), (len(devices), tiles))
-    advance = jax.pmap(partial(jax.lax.map, partial(advance_tile, work, form)), devices=devices)
-    compiled = advance.lower(keys).compile()
+    # Calls return at once, so the devices work side by side. pmap cannot compile the Philox generators in JAX 0.10.
+    shares = [jax.device_put(keys[i], device) for i, device in enumerate(devices)]
+    advance = jax.jit(partial(jax.lax.map, partial(advance_tile, work, form)))
+    calls = [partial(advance.lower(share).compile(), share) for share in shares]
     seconds = []
     for _ in range(REPEATS):
         start = time.perf_counter()
-        r2 = compiled(keys).block_until_ready()
+        queued = [call() for call in calls]
+        r2 = [result.block_until_ready() for result in queued]
         seconds.append(time.perf_counter() - start)
-    return min(seconds), float(np.mean(np.asarray(r2), dtype=np.float64))
+    return min(seconds), float(np.mean(jax.device_get(r2), dtype=np.float64))
 
 
 def is_available(generator: str) -> bool:
