@@ -31,7 +31,9 @@ function(mixula_add_simd_source target source table)
     mixula_configure(${objects})
     set_target_properties(${objects} PROPERTIES POSITION_INDEPENDENT_CODE ON)
     target_link_libraries(${objects} PRIVATE hwy::hwy)
-    target_compile_options(${objects} PRIVATE ${MIXULA_FLAGS_${set}})
+    target_compile_options(${objects} PRIVATE ${MIXULA_FLAGS_${set}}
+      # Without it GCC finishes one vector's chain of operations before it starts the next.
+      "$<$<CXX_COMPILER_ID:GNU>:-fschedule-insns;-fsched-pressure>")
     target_compile_definitions(${objects} PRIVATE HWY_COMPILE_ONLY_STATIC MIXULA_SIMD_TABLE=${set}_${table})
     target_sources(${target} PRIVATE $<TARGET_OBJECTS:${objects}>)
   endforeach()

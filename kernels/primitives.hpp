@@ -12,8 +12,8 @@ namespace mixula::gpu {
 
 void fill_normal(const backend::Matrix& out, Seed seed, Purpose purpose, Index first_chain, cudaStream_t stream);
 void map(Index rows, Index columns, const backend::MapPass& pass, cudaStream_t stream);
-void sum_rows(Index rows, Index columns, const backend::RowSumPass& pass, double* out, backend::Workspace& workspace,
-              cudaStream_t stream);
+void sum_rows(Index rows, Index columns, const backend::RowSumPass& pass, const backend::Matrix& out,
+              backend::Workspace& workspace, cudaStream_t stream);
 void sum_powers(const backend::Matrix& x, double* out, backend::Workspace& workspace, cudaStream_t stream);
 void project(const backend::Matrix& x, const double* centre, const backend::Matrix& directions,
              const backend::Matrix& out, cudaStream_t stream);

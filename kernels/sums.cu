@@ -20,7 +20,7 @@ constexpr Index piece = 1024;
 /// A team of `Lanes` lanes adds up one piece of one row.
 template <int Lanes, class Pass>
 __global__ void __launch_bounds__(block_size)
-    sum_pieces_kernel(Index rows, Index columns, Index pieces, Pass pass, double* out) {
+    sum_pieces_kernel(Index rows, Index columns, Index pieces, Pass pass, Matrix out) {
   using Reduce = cub::WarpReduce<double, Lanes>;
   __shared__ typename Reduce::TempStorage storage[block_size / Lanes];
   const Index team = thread_number() / Lanes;
@@ -31,7 +31,7 @@ __global__ void __launch_bounds__(block_size)
   double share = 0;
   for (Index column = first + lane; column < last; column += Lanes) share += pass(row, column);
   const double total = Reduce(storage[threadIdx.x / Lanes]).Sum(share);
-  if (lane == 0 && row < rows) out[team] = total;
+  if (lane == 0 && row < rows) out.set(0, team, total);
 }
 
 /// Neighbouring threads take neighbouring entries, and each then skips `slices` rows at a time.
@@ -49,7 +49,7 @@ __global__ void __launch_bounds__(block_size) sum_powers_kernel(Matrix x, Index 
 }
 
 template <class Pass>
-void sum_pieces(Index rows, Index columns, const Pass& pass, double* out, cudaStream_t stream) {
+void sum_pieces(Index rows, Index columns, const Pass& pass, const Matrix& out, cudaStream_t stream) {
   constexpr int narrow = 2;
   const Index pieces = ceil_div(columns, piece);
   const bool is_short = columns < warp_size;
@@ -58,10 +58,10 @@ void sum_pieces(Index rows, Index columns, const Pass& pass, double* out, cudaSt
 }
 
 /// Adds up each row of `partials`, passing shorter and shorter rows between it and `spare`.
-void finish(Matrix partials, Matrix spare, double* out, cudaStream_t stream) {
+void finish(Matrix partials, Matrix spare, const Matrix& out, cudaStream_t stream) {
   while (partials.columns > piece) {
     spare.columns = ceil_div(partials.columns, piece);
-    sum_pieces(partials.rows, partials.columns, backend::Entries{partials}, spare.as<double>(), stream);
+    sum_pieces(partials.rows, partials.columns, backend::Entries{partials}, spare, stream);
     std::swap(partials, spare);
   }
   sum_pieces(partials.rows, partials.columns, backend::Entries{partials}, out, stream);
@@ -73,14 +73,14 @@ std::array<Matrix, 2> carve_partials(backend::Workspace& workspace, Index rows, 
 
 }  // namespace
 
-void sum_rows(Index rows, Index columns, const backend::RowSumPass& any_pass, double* out,
+void sum_rows(Index rows, Index columns, const backend::RowSumPass& any_pass, const Matrix& out,
               backend::Workspace& workspace, cudaStream_t stream) {
-  const auto sum_into = [&](double* to) {
+  const auto sum_into = [&](const Matrix& to) {
     std::visit([&](const auto& pass) { sum_pieces(rows, columns, pass, to, stream); }, any_pass);
   };
   if (columns <= piece) return sum_into(out);
   const auto [partials, spare] = carve_partials(workspace, rows, ceil_div(columns, piece));
-  sum_into(partials.as<double>());
+  sum_into(partials);
   finish(partials, spare, out, stream);
 }
 
@@ -91,7 +91,7 @@ void sum_powers(const Matrix& x, double* out, backend::Workspace& workspace, cud
   const auto [partials, spare] = carve_partials(workspace, x.columns * PowerSums::count, slices);
   launch(sum_powers_kernel, "launching sum_powers_kernel", slices * x.columns, stream, x, slices,
          partials.as<double>());
-  finish(partials, spare, out, stream);
+  finish(partials, spare, {out, partials.rows}, stream);
 }
 
 }  // namespace mixula::gpu

@@ -4,6 +4,7 @@ add_library(mixula STATIC
   cpu/cpu_sampler.cpp
   cpu/dispatch.cpp
   cpu/host_memory.cpp
+  cpu/pass_loops.cpp
   input/checks.cpp
   io/disk_cache.cpp
   io/npy.cpp
@@ -40,6 +41,8 @@ mixula_configure(mixula)
 mixula_add_simd_source(mixula cpu/simd/kernels.cpp kernels)
 set_target_properties(mixula PROPERTIES POSITION_INDEPENDENT_CODE ON)
 set_source_files_properties(study/catalog.cpp PROPERTIES COMPILE_DEFINITIONS MIXULA_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(cpu/pass_loops.cpp PROPERTIES COMPILE_OPTIONS
+  "-fassociative-math;-fno-signed-zeros;-fno-trapping-math;$<$<CXX_COMPILER_ID:GNU>:--param=max-unswitch-insns=500>")
 target_include_directories(mixula PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(mixula PRIVATE
   Boost::headers fmt::fmt hwy::hwy hwy::hwy_contrib nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX

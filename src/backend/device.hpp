@@ -53,8 +53,8 @@ class Device {
   /// Row i gets the standard normals of chain first_chain + i.
   virtual void fill_normal(const Matrix& out, Seed seed, Purpose purpose, Index first_chain) = 0;
   virtual void map(Index rows, Index columns, const MapPass& pass) = 0;
-  /// out[row] is the sum of the pass over columns.
-  virtual void sum_rows(Index rows, Index columns, const RowSumPass& pass, double* out) = 0;
+  /// Entry `row` of `out`, whatever its shape and precision, is the sum of the pass over columns.
+  virtual void sum_rows(Index rows, Index columns, const RowSumPass& pass, const Matrix& out) = 0;
   /// out[4 column + k] is the sum over rows of (x - first row)^(k + 1).
   virtual void sum_powers(const Matrix& x, double* out) = 0;
   /// out(l, i) = <x_i - centre, direction_l>. All three matrices have one precision.

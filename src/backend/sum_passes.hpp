@@ -43,6 +43,7 @@ MIXULA_HD double transport_cost(double gap, double order) {
 
 /// The derivative of transport_cost in the gap.
 MIXULA_HD double transport_slope(double gap, double order) {
+  if (order == 2) return 2 * gap;
   return gap == 0 ? 0 : order * transport_cost(gap, order) / gap;
 }
 
@@ -51,6 +52,14 @@ MIXULA_HD double quantile_of(const Matrix& sorted, Index row, double u) {
   const auto rank = Index(u * double(sorted.columns));
   return sorted(row, rank < 0 ? 0 : (rank < sorted.columns ? rank : sorted.columns - 1));
 }
+
+/// n W^2 between sorted rows of one length n: the usual case, without the branches of SortedTransport.
+struct SquaredGap {
+  Matrix a;
+  Matrix b;
+
+  MIXULA_HD double operator()(Index row, Index i) const { return transport_cost(a(row, i) - b(row, i), 2); }
+};
 
 /// n W^order between sorted rows of lengths n >= m, as a sum over the longer. Each of its points meets at most two of
 /// the shorter's.
@@ -63,7 +72,6 @@ struct SortedTransport {
     const Index n = longer.columns;
     const Index m = shorter.columns;
     const double x = longer(row, i);
-    if (n == m) return transport_cost(x - shorter(row, i), order);
     const Index j = i * m / n;
     const Index overhang = (i + 1) * m - (j + 1) * n;
     const double first = transport_cost(x - shorter(row, j), order);
@@ -117,7 +125,7 @@ struct QuantileNoise {
   }
 };
 
-using RowSumPass = std::variant<Entries, SquaredDistance, ComponentAlong, SortedTransport, BatchInfluence,
+using RowSumPass = std::variant<Entries, SquaredDistance, ComponentAlong, SquaredGap, SortedTransport, BatchInfluence,
                                 BatchTransport, QuantileNoise>;
 
 /// The first four powers of a column's offsets from its first entry. The shift keeps a variance from cancelling.

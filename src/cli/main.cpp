@@ -35,7 +35,13 @@ void add_run_options(CLI::App& command, RunArguments& arguments, std::vector<std
       ->allow_extra_args(false);
   for (const CatalogEntry& key : catalog().keys) {
     const auto record = [&arguments, name = std::string(key.name)](const std::string& value) {
-      arguments.settings.push_back({name, value});
+      // --save-samples needs no value, so a word after it may be the spec.
+      const bool is_bare = name == "save_samples" && value != "true" && value != "false";
+      if (is_bare && !value.empty()) {
+        require(arguments.spec.empty(), name, value, "must be true or false");
+        arguments.spec = value;
+      }
+      arguments.settings.push_back({name, is_bare ? "true" : value});
     };
     CLI::Option* option =
         command.add_option_function<std::string>(flag_of(key.name), record, std::string(key.summary))->type_name("");

@@ -52,9 +52,9 @@ ExitStatus run_command(const RunArguments& arguments) {
   RunOptions options{.out = arguments.out, .force = arguments.force};
   options.on_start = [&](const Ensemble& ensemble) {
     for (const std::string& warning : ensemble.warnings()) fmt::print(stderr, "mixula: warning: {}\n", warning);
+    listen_for_stop();
     show(Table::title(ensemble));
     bar.emplace(spec);
-    listen_for_stop();
   };
   options.on_progress = [&](std::int64_t step) {
     bar->show(step);

@@ -4,13 +4,12 @@
 #include <hwy/contrib/sort/vqsort.h>
 #include <sys/mman.h>
 
-#include <array>
 #include <cstdlib>
 #include <cstring>
 #include <new>
-#include <numeric>
 
 #include "cpu/cpu_sampler.hpp"
+#include "cpu/pass_loops.hpp"
 
 namespace mixula::cpu {
 namespace {
@@ -19,25 +18,6 @@ using backend::ceil_div;
 using backend::extents;
 using backend::Matrix;
 using backend::PowerSums;
-
-/// Elements in one thread's piece of a pass.
-constexpr Index piece = 8192;
-
-/// Several running sums, so that the compiler can keep them in vectors without reordering any.
-template <class Pass>
-double sum_of_range(const Pass pass, Index row, Index first, Index last) {
-  constexpr int ways = 8;
-  double total = 0;
-  if (last - first >= ways) {
-    std::array<double, ways> sums{};
-    for (; first + ways <= last; first += ways) {
-      for (int k = 0; k < ways; ++k) sums[k] += pass(row, first + k);
-    }
-    total = std::accumulate(sums.begin(), sums.end(), 0.0);
-  }
-  for (; first < last; ++first) total += pass(row, first);
-  return total;
-}
 
 class CpuDevice final : public backend::Device {
  public:
@@ -72,58 +52,33 @@ class CpuDevice final : public backend::Device {
     });
   }
 
-  void map(Index rows, Index columns, const backend::MapPass& any_pass) override {
-    std::visit(
-        [&](const auto& shared) {
-          for_each_piece(rows, columns, [&](Index first_row, Index last_row, Index first, Index last) {
-            const auto pass = shared;
-            for (Index row = first_row; row < last_row; ++row) {
-              for (Index column = first; column < last; ++column) pass(row, column);
-            }
-          });
-        },
-        any_pass);
+  void map(Index rows, Index columns, const backend::MapPass& pass) override {
+    for_each_patch(rows, columns, [&](const Patch& patch) { map_patch(pass, patch); });
   }
 
-  void sum_rows(Index rows, Index columns, const backend::RowSumPass& any_pass, double* out) override {
+  void sum_rows(Index rows, Index columns, const backend::RowSumPass& pass, const Matrix& out) override {
     const Index pieces = ceil_div(columns, piece);
-    const Matrix partials = pieces == 1 ? Matrix{out, rows} : partials_.carve(extents(rows, pieces))[0];
-    std::visit(
-        [&](const auto& pass) {
-          for_each_piece(rows, columns, [&](Index first_row, Index last_row, Index first, Index last) {
-            for (Index row = first_row; row < last_row; ++row) {
-              partials.as<double>()[row * pieces + first / piece] = sum_of_range(pass, row, first, last);
-            }
-          });
-        },
-        any_pass);
-    if (pieces == 1) return;
-    for (Index row = 0; row < rows; ++row) out[row] = sum_of_range(backend::Entries{partials}, row, 0, pieces);
+    const Matrix partials =
+        pieces == 1 ? Matrix{out.data, rows, 1, out.scalar_bytes} : partials_.carve(extents(rows, pieces))[0];
+    for_each_patch(rows, columns,
+                   [&](const Patch& patch) { sum_patch(pass, patch, partials, patch.first_column / piece); });
+    if (pieces > 1) add_up(partials, out);
   }
 
   void sum_powers(const Matrix& x, double* out) override {
-    constexpr Index band = 256;
     constexpr Index most_partials = 65536;
-    const Index height = std::max(ceil_div(x.rows * x.columns, most_partials), Index{256});
+    const Index height = std::max(ceil_div(x.size(), most_partials), piece / std::min(x.columns, power_band));
     const Index slices = ceil_div(x.rows, height);
-    const Index bands = ceil_div(x.columns, band);
+    const Index bands = ceil_div(x.columns, power_band);
     const Matrix partials = partials_.carve(extents(x.columns * PowerSums::count, slices))[0];
     workers_.for_each(slices * bands, double(x.size()), [&](Index job, int /*thread*/) {
-      const Matrix local = x;
       const Index slice = job / bands;
-      const Index first = job % bands * band;
-      const Index width = std::min(band, x.columns - first);
-      std::array<std::array<double, band>, PowerSums::count> sums{};
-      for (Index row = slice * height; row < std::min(x.rows, (slice + 1) * height); ++row) {
-        for (Index j = 0; j < width; ++j) {
-          PowerSums::add(local(row, first + j) - local(0, first + j), sums[0][j], sums[1][j], sums[2][j], sums[3][j]);
-        }
-      }
-      for (Index j = 0; j < width; ++j) {
-        for (int k = 0; k < PowerSums::count; ++k) partials.set((first + j) * PowerSums::count + k, slice, sums[k][j]);
-      }
+      const Index column = job % bands * power_band;
+      const Patch patch{slice * height, std::min(x.rows, (slice + 1) * height), column,
+                        std::min(x.columns, column + power_band)};
+      sum_powers_of_patch(x, patch, partials, slice);
     });
-    for (Index i = 0; i < partials.rows; ++i) out[i] = sum_of_range(backend::Entries{partials}, i, 0, slices);
+    add_up(partials, {out, partials.rows});
   }
 
   void project(const Matrix& x, const double* centre, const Matrix& directions, const Matrix& out) override {
@@ -151,15 +106,22 @@ class CpuDevice final : public backend::Device {
   }
 
  private:
+  /// Elements in one thread's patch of a pass.
+  static constexpr Index piece = 8192;
+
+  static void add_up(const Matrix& partials, const Matrix& out) {
+    sum_patch(backend::Entries{partials}, {0, partials.rows, 0, partials.columns}, out.with_columns(1), 0);
+  }
+
   /// Cuts a grid into runs of short rows, or into pieces of long ones.
   template <class Job>
-  void for_each_piece(Index rows, Index columns, const Job& job) const {
+  void for_each_patch(Index rows, Index columns, const Job& job) const {
     const Index across = ceil_div(columns, piece);
     const Index height = std::max<Index>(1, piece / columns);
     workers_.for_each(ceil_div(rows, height) * across, double(rows) * double(columns), [&](Index i, int /*thread*/) {
       const Index row = i / across * height;
       const Index column = i % across * piece;
-      job(row, std::min(rows, row + height), column, std::min(columns, column + piece));
+      job(Patch{row, std::min(rows, row + height), column, std::min(columns, column + piece)});
     });
   }
 

@@ -45,7 +45,7 @@ struct Projection {
   Index out_stride;
 };
 
-inline constexpr int max_lanes = 64;
+inline constexpr int max_lanes = 128;
 /// Columns that a projection takes at a time, and so the packs of scratch that it needs.
 inline constexpr int projection_columns = 128;
 

@@ -62,7 +62,7 @@ class Workers {
 /// The layout sets the order of sums, so it depends on the ensemble's size alone and never on the threads.
 inline Layout layout_for(const backend::Matrix& states) {
   constexpr Index widest_cached_tile = 1024;
-  const bool few_tiles = states.rows < Index{2} * max_lanes && states.columns >= 2 * states.rows + max_lanes / 2;
+  const bool few_tiles = states.rows < max_lanes && states.columns >= 4 * states.rows + 32;
   return states.columns > widest_cached_tile || few_tiles ? Layout::row : Layout::tile;
 }
 

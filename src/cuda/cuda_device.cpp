@@ -120,7 +120,7 @@ class CudaDevice final : public backend::Device {
   void map(Index rows, Index columns, const backend::MapPass& pass) override {
     gpu::map(rows, columns, pass, stream_.get());
   }
-  void sum_rows(Index rows, Index columns, const backend::RowSumPass& pass, double* out) override {
+  void sum_rows(Index rows, Index columns, const backend::RowSumPass& pass, const Matrix& out) override {
     gpu::sum_rows(rows, columns, pass, out, workspace_, stream_.get());
   }
   void sum_powers(const Matrix& x, double* out) override { gpu::sum_powers(x, out, workspace_, stream_.get()); }

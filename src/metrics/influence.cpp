@@ -5,7 +5,7 @@
 namespace mixula::metrics {
 
 Batching::Batching(Index sample_size)
-    : size(sample_size), count(std::clamp(sample_size / 4, 1LL, 32LL)), length(std::min(sample_size / count, 256LL)) {}
+    : size(sample_size), count(std::clamp(sample_size / 4, 1LL, 32LL)), length(std::min(sample_size / count, 128LL)) {}
 
 void InfluenceTally::add(std::span<const double> sums) {
   for (; !sums.empty(); sums = sums.subspan(totals_.size())) {

@@ -38,7 +38,7 @@ std::vector<double> simulate_null_costs(const model::TabulatedLaw& law, Index n,
   for (std::size_t i = 0; i <= grid.ranks.size(); ++i) {
     spacings.emplace_back(double((i < grid.ranks.size() ? grid.ranks[i] : n) - (i == 0 ? -1 : grid.ranks[i - 1])));
   }
-  std::mt19937_64 engine;  // NOLINT(cert-msc32-c,cert-msc51-cpp): a floor depends on the law and n alone.
+  std::mt19937_64 engine;  // A floor depends on the law and n alone.
   std::vector<double> costs(samples, 0);
   std::vector<double> gaps(spacings.size());
   for (double& cost : costs) {
@@ -82,8 +82,8 @@ Reading LawComparison::tv(std::span<const double> values, double risk) const {
   const double value = std::min(excess.gap + deficit.gap, 1.0);
   const double share = std::abs(excess.share_below - deficit.share_below);
   // Once the interval holds every chain, what varies is the law's mass inside it.
-  const double saturated = std::min(1 - value, 1 / n);
-  return {value, std::sqrt(share * (1 - share) / n + saturated * saturated), kuiper_floor(grid_.n, risk)};
+  const double error = share == 1 ? std::min(1 - value, 1 / n) : std::sqrt(share * (1 - share) / n);
+  return {value, error, kuiper_floor(grid_.n, risk)};
 }
 
 Reading LawComparison::wasserstein(std::span<const double> values, double order, double risk) {

@@ -50,7 +50,7 @@ Readings mean_over_chains(Estimators& estimators, const std::function<void(const
 
 void write_squared_norms(const Context& context, const Matrix& values) {
   const Matrix& x = context.states;
-  context.device.sum_rows(x.rows, x.columns, backend::SquaredDistance{x, nullptr}, values.as<double>());
+  context.device.sum_rows(x.rows, x.columns, backend::SquaredDistance{x, nullptr}, values);
 }
 
 Readings r2(Estimators& estimators) {

@@ -76,7 +76,8 @@ Views ReferenceDistances::single_view() const {
             backend::Device& device = context_.device;
             const Matrix column = keys.with_columns(1);
             if (points.columns == 1) return device.map(points.rows, 1, backend::CopyColumns{points, 0, column});
-            device.sum_rows(points.rows, points.columns, backend::SquaredDistance{points, centre_->get()}, spare);
+            device.sum_rows(points.rows, points.columns, backend::SquaredDistance{points, centre_->get()},
+                            {spare, points.rows});
             device.map(points.rows, 1, backend::RaiseToPower{{spare, points.rows}, 0, 0.5, column});
           }};
 }
@@ -116,7 +117,7 @@ Reading ReferenceDistances::mean_shift(double risk) {
   upload(context_.device, shift, axis_->view());
   const ColumnMoments along = moments_of(context_, x.rows, [&](const Matrix& values) {
     context_.device.sum_rows(x.rows, x.columns, backend::ComponentAlong{x, centre_->get(), axis_->view().as<double>()},
-                             values.as<double>());
+                             values);
   });
   // Whatever the covariance, a Gaussian's length exceeds this no more often than if it all lay along one line.
   const double null_size = std::sqrt(total_variance_ * (1 / double(x.rows) + 1 / double(sample_.view().rows)));

@@ -18,7 +18,7 @@ constexpr Index most_lags = 4;
 
 /// The head of a shuffle: the rows of a file may be sorted, or come chain by chain.
 std::vector<Index> choose_members(const Batching& batching) {
-  std::mt19937_64 engine;  // NOLINT(cert-msc32-c,cert-msc51-cpp): any fixed shuffle will do.
+  std::mt19937_64 engine;  // Any fixed shuffle will do.
   std::unordered_map<Index, Index> moved;
   const auto at = [&](Index i) -> Index& { return moved.try_emplace(i, i).first->second; };
   std::vector<Index> members(batching.count * batching.length);
@@ -27,6 +27,11 @@ std::vector<Index> choose_members(const Batching& batching) {
     members[i] = std::exchange(at(i + Index(engine() % Seed(batching.size - i))), first);
   }
   return members;
+}
+
+backend::RowSumPass transport_between(const Matrix& a, const Matrix& b, double order) {
+  if (a.columns == b.columns && order == 2) return backend::SquaredGap{a, b};
+  return a.columns >= b.columns ? backend::SortedTransport{a, b, order} : backend::SortedTransport{b, a, order};
 }
 
 /// E |z|^order for a standard normal.
@@ -73,7 +78,7 @@ void SampleTransport::sort(const Sample& sample, const Matrix& room, const Sorte
 
 std::vector<double> SampleTransport::sums(Index rows, Index columns, const backend::RowSumPass& pass,
                                           const Matrix& out) {
-  context_.device.sum_rows(rows, columns, pass, out.as<double>());
+  context_.device.sum_rows(rows, columns, pass, out);
   return download(context_.device, out.row_range(0, rows));
 }
 
@@ -126,9 +131,7 @@ Reading SampleTransport::estimate(double order, double risk) {
     sort(chains_, room, own, spare);
     if (!kept_are_filled_) sort(reference_, room, other, spare);
 
-    const bool own_is_longer = own.keys.columns == longer;
-    const backend::SortedTransport transport{own_is_longer ? own.keys : other.keys,
-                                             own_is_longer ? other.keys : own.keys, order};
+    const backend::RowSumPass transport = transport_between(own.keys, other.keys, order);
     for (const double sum : sums(count, longer, transport, out)) costs.add(sum / double(longer));
     const auto influence = [&, &out = out](const Sorted& moved, const Sorted& fixed) {
       return sums(moved.batches.rows, moved.batches.columns,

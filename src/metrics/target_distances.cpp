@@ -118,8 +118,7 @@ Reading TargetDistances::through(View view, const Distance& distance, double ris
 Reading TargetDistances::mean_shift(double risk) {
   const Matrix& x = context_.states;
   const ColumnMoments along = moments_of(context_, x.rows, [&](const Matrix& values) {
-    context_.device.sum_rows(x.rows, x.columns, backend::ComponentAlong{x, centre_->get(), axis_->get()},
-                             values.as<double>());
+    context_.device.sum_rows(x.rows, x.columns, backend::ComponentAlong{x, centre_->get(), axis_->get()}, values);
   });
   const double null_error = context_.problem.laws.coordinate_sd / std::sqrt(x.rows);
   return {std::abs(along.mean), along.mean_reading().standard_error,
@@ -145,7 +144,7 @@ TargetDistances::ViewState& TargetDistances::take(View view) {
   ViewState& state = views_.at(view);
   if (!state.values.empty()) return state;
 
-  const Matrix line = extents(1, n, of_coordinates ? x.scalar_bytes : int(sizeof(double)));
+  const Matrix line = extents(1, n, view == View::angle ? int(sizeof(double)) : x.scalar_bytes);
   const auto [keys, spare, sketch] =
       context_.workspace.carve(line, line, extents(1, Index(state.comparison.grid().ranks.size())));
   write_keys(view, keys, spare);
@@ -162,10 +161,10 @@ void TargetDistances::write_keys(View view, const Matrix& keys, const Matrix& sp
   backend::Device& device = context_.device;
   const Matrix& x = context_.states;
   const backend::SquaredDistance squared_radius{x, centre_ ? centre_->get() : nullptr};
-  if (view == View::radius) return device.sum_rows(x.rows, x.columns, squared_radius, keys.as<double>());
+  if (view == View::radius) return device.sum_rows(x.rows, x.columns, squared_radius, keys);
   if (view == View::angle) {
-    device.sum_rows(x.rows, x.columns, squared_radius, spare.as<double>());
-    device.sum_rows(x.rows, x.columns, backend::ComponentAlong{x, centre_->get(), axis_->get()}, keys.as<double>());
+    device.sum_rows(x.rows, x.columns, squared_radius, spare);
+    device.sum_rows(x.rows, x.columns, backend::ComponentAlong{x, centre_->get(), axis_->get()}, keys);
     return device.map(x.rows, 1, backend::Cotangent{keys.as<double>(), spare.as<double>()});
   }
   const Index first = view == View::pooled ? 0 : context_.problem.start.farthest_from(context_.problem.target.centre);

@@ -11,7 +11,8 @@ using backend::Device;
 using backend::Matrix;
 
 void set_radii(Device& device, const Matrix& normals, double* squared_norms, const double* radii, double centre) {
-  device.sum_rows(normals.rows, normals.columns, backend::SquaredDistance{normals, nullptr}, squared_norms);
+  device.sum_rows(normals.rows, normals.columns, backend::SquaredDistance{normals, nullptr},
+                  {squared_norms, normals.rows});
   device.map(normals.rows, normals.columns, backend::SetRadius{normals, squared_norms, radii, centre});
 }
 

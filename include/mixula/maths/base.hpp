@@ -3,10 +3,12 @@
 
 #if defined(__CUDACC__)
 #define MIXULA_HD __host__ __device__ __forceinline__
+#define MIXULA_INLINE_LAMBDA
 #define MIXULA_UNROLL _Pragma("unroll")
 #else
 // Always inlined, so that a file built for AVX-512 never exports a copy for the linker to choose.
 #define MIXULA_HD inline __attribute__((always_inline))
+#define MIXULA_INLINE_LAMBDA __attribute__((always_inline))
 #define MIXULA_UNROLL _Pragma("GCC unroll 16")
 #endif
 

@@ -31,7 +31,9 @@ MIXULA_FORWARD(round)
 MIXULA_FORWARD(reciprocal)
 MIXULA_FORWARD(sqrt)
 MIXULA_FORWARD(exp2)
+MIXULA_FORWARD(exp2_flushing)
 MIXULA_FORWARD(log2)
+MIXULA_FORWARD(log2_of_normal)
 #undef MIXULA_FORWARD
 
 /// The smaller of the two, and `a` when either is NaN.
@@ -63,7 +65,8 @@ MIXULA_HD Real pow(Real x, Real y) {
   const Real exponent = select(mixula::abs(x) == Real(1), Real(0), y * mixula::log2(mixula::abs(x)));
   const Real size = mixula::exp2(exponent);
   const Real of_whole_power = select(mixula::round(half) == half, size, mixula::copysign(size, x));
-  const Real of_fractional_power = select(x < Real(0), mixula::sqrt(x), size);
+  const Real of_negative_base = select(x < Real(-Maths<typename Maths<Real>::Scalar>::largest), size, mixula::sqrt(x));
+  const Real of_fractional_power = select(x < Real(0), of_negative_base, size);
   return select(y == Real(0), Real(1), select(mixula::round(y) == y, of_whole_power, of_fractional_power));
 }
 

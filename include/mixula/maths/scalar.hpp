@@ -35,6 +35,8 @@ struct Maths<double> {
   static MIXULA_HD double sqrt(double x) { return MIXULA_LIBM(sqrt)(x); }
   static MIXULA_HD double exp2(double x) { return MIXULA_LIBM(exp2)(x); }
   static MIXULA_HD double log2(double x) { return MIXULA_LIBM(log2)(x); }
+  /// exp2 for an x that is not NaN. It may flush subnormal results to zero, and overflow half a binade early.
+  static MIXULA_HD double exp2_flushing(double x) { return exp2(x); }
   /// log2 for a positive, finite, normal x.
   static MIXULA_HD double log2_of_normal(double x) { return log2(x); }
   /// Sine and cosine for |x| <= pi.
@@ -61,6 +63,7 @@ struct Maths<float> {
   static MIXULA_HD float abs(float x) { return MIXULA_LIBM(fabsf)(x); }
   static MIXULA_HD float copysign(float size, float sign) { return MIXULA_LIBM(copysignf)(size, sign); }
   static MIXULA_HD float round(float x) { return MIXULA_LIBM(rintf)(x); }
+  static MIXULA_HD float exp2_flushing(float x) { return exp2(x); }
   static MIXULA_HD float log2_of_normal(float x) { return log2(x); }
 
 #if defined(__CUDA_ARCH__)

@@ -10,12 +10,12 @@ struct GenGaussian : Separable {
 
   template <class Real>
   MIXULA_HD Real energy(Real x) const {
-    return Real(1 / p) * exp2(Real(p) * log2(abs(x)));
+    return Real(1 / p) * exp2_flushing(Real(p) * log2(abs(x)));
   }
 
   template <class Real>
   MIXULA_HD Real derivative(Real x) const {
-    const Real size = exp2(Real(p - 1) * Maths<Real>::log2_of_normal(abs(x)));
+    const Real size = exp2_flushing(Real(p - 1) * log2_of_normal(abs(x)));
     return select(abs(x) > Real(Maths<Real>::smallest_normal), copysign(size, x), Real(0));
   }
 };

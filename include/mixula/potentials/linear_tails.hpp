@@ -18,17 +18,17 @@ struct LinearTails : Radial {
   template <class Real>
   MIXULA_HD Real energy(Real r2) const {
     const Real log_r = Real(0.5) * log2(r2);
-    return max(sqrt(r2), Real(1)) * terms.sum([&](const LinearTailTerm& t) {
-      return exp2(Real(t.inverse_power) * log2(Real(1) + exp2(Real(-t.power) * abs(log_r))));
+    return max(sqrt(r2), Real(1)) * terms.sum([&](const LinearTailTerm& t) MIXULA_INLINE_LAMBDA {
+      return exp2_flushing(Real(t.inverse_power) * log2(Real(1) + exp2_flushing(Real(-t.power) * abs(log_r))));
     });
   }
 
   /// Each term has U'(r) = (1 + r^-e)^(1/e - 1).
   template <class Real>
   MIXULA_HD Real slope(Real r2) const {
-    const Real log_r2 = Maths<Real>::log2_of_normal(r2);
-    return reciprocal(sqrt(r2)) * terms.sum([&](const LinearTailTerm& t) {
-      return exp2(Real(t.inverse_power - 1) * log2(Real(1) + exp2(Real(-t.power / 2) * log_r2)));
+    const Real log_r2 = log2_of_normal(r2);
+    return reciprocal(sqrt(r2)) * terms.sum([&](const LinearTailTerm& t) MIXULA_INLINE_LAMBDA {
+      return exp2_flushing(Real(t.inverse_power - 1) * log2(Real(1) + exp2_flushing(Real(-t.power / 2) * log_r2)));
     });
   }
 };

@@ -19,14 +19,17 @@ struct PowerMix : Radial {
   template <class Real>
   MIXULA_HD Real energy(Real r2) const {
     const Real log_r2 = log2(r2);
-    return terms.sum([&](const PowerTerm& t) { return Real(t.weight) * exp2(Real(t.exponent / 2) * log_r2); });
+    return terms.sum([&](const PowerTerm& t) MIXULA_INLINE_LAMBDA {
+      return Real(t.weight) * exp2_flushing(Real(t.exponent / 2) * log_r2);
+    });
   }
 
   template <class Real>
   MIXULA_HD Real slope(Real r2) const {
-    const Real log_r2 = Maths<Real>::log2_of_normal(r2);
-    return terms.sum(
-        [&](const PowerTerm& t) { return Real(t.weight * t.exponent) * exp2(Real(t.exponent / 2 - 1) * log_r2); });
+    const Real log_r2 = log2_of_normal(r2);
+    return terms.sum([&](const PowerTerm& t) MIXULA_INLINE_LAMBDA {
+      return Real(t.weight * t.exponent) * exp2_flushing(Real(t.exponent / 2 - 1) * log_r2);
+    });
   }
 };
 

@@ -6,9 +6,9 @@ namespace mixula::schemes {
 
 /// x += sqrt(2 eta) z - eta grad U(x).
 struct Ula {
-  template <class Potential, class Chain, class Real>
-  MIXULA_HD void operator()(const Potential& potential, Chain& chain, Real eta) const {
-    const auto drift = gradient_at(potential, chain).times(eta);
+  template <class Potential, class Chain, class Scalar, class Real = typename Chain::Real>
+  MIXULA_HD void operator()(const Potential& potential, Chain& chain, Scalar eta) const {
+    const auto drift = gradient_at(potential, chain).times(Real(eta));
     chain.diffuse(eta + eta, drift);
   }
 };

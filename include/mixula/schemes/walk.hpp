@@ -48,7 +48,7 @@ MIXULA_HD Real walk(const Scheme& scheme, const Potential& potential, Chain& cha
 #endif
   for (Index step = first_step; steps > 0; --steps, ++step) {
     chain.seek(step);
-    scheme(potential, chain, Real(rules.step_size_at<Scalar>(step)));
+    scheme(potential, chain, rules.step_size_at<Scalar>(step));
     alive = select(chain.squared_norm() <= limit, alive, Real(0));
     sound_states = sound_states + alive;
   }

@@ -4,26 +4,9 @@
 #include <mixula/schemes/walk.hpp>
 
 #include "cpu/simd/noise.hpp"
+#include "cpu/simd/tile.hpp"
 
 namespace mixula::cpu::HWY_NAMESPACE {
-
-/// Copies `dim` columns of `rows` rows, less `centre`, into one pack a column. Spare lanes are zero.
-template <class T>
-HWY_NOINLINE void load_tile(const T* from, Index row_stride, int rows, int dim, const double* centre, T* tile) {
-  constexpr int lanes = Pack<T>::lanes;
-  for (int j = 0; j < dim; ++j, tile += lanes) {
-    const T shift = centre == nullptr ? T(0) : T(centre[j]);
-    for (int lane = 0; lane < rows; ++lane) tile[lane] = from[lane * row_stride + j] - shift;
-    for (int lane = rows; lane < lanes; ++lane) tile[lane] = 0;
-  }
-}
-
-template <class T>
-HWY_NOINLINE void store_tile(const T* tile, int rows, int dim, T* to) {
-  for (int lane = 0; lane < rows; ++lane, to += dim) {
-    for (int j = 0; j < dim; ++j) to[j] = tile[j * Pack<T>::lanes + lane];
-  }
-}
 
 /// A tile is copied to scratch memory, one chain a lane. A row is advanced where it lies, one coordinate a lane, and
 /// its per-chain values are the same in every lane.
@@ -33,13 +16,13 @@ class PackChain {
   using Real = Pack<T>;
 
   MIXULA_HD explicit PackChain(const Task& task)
-      : noise_(task.seed, task.purpose, task.first_chain, Shape),
+      : noise_(task),
         task_(task),
         packs_(is_tile ? task.dim : task.dim / Real::lanes),
         tail_size_(is_tile ? 0 : task.dim % Real::lanes),
         state_(static_cast<T*>(is_tile ? task.scratch : task.states)) {
     if constexpr (is_tile) {
-      load_tile(static_cast<const T*>(task.states), task.dim, task.rows, task.dim, nullptr, state_);
+      load_tile(static_cast<const T*>(task.states), task.dim, task.rows, task.dim, state_);
     } else {
       for (int j = 0; j < Real::lanes; ++j) tail_[j] = j < tail_size_ ? state_[packs_ * Real::lanes + j] : T(0);
     }
@@ -60,7 +43,7 @@ class PackChain {
   }
 
   template <class Drift>
-  MIXULA_HD void diffuse(const Real& variance, const Drift& drift) {
+  MIXULA_HD void diffuse(T variance, const Drift& drift) {
     const auto move = [&](T* at, const T* noise, const Real& share, auto clip) {
       const Real x = Real::load(at);
       const Real pull = drift(x);
@@ -73,7 +56,7 @@ class PackChain {
 
   MIXULA_HD void store() const {
     if constexpr (is_tile) {
-      store_tile(state_, task_.rows, task_.dim, static_cast<T*>(task_.states));
+      transpose(state_, Real::lanes, task_.dim, task_.rows, static_cast<T*>(task_.states), task_.dim);
     } else {
       for (int j = 0; j < tail_size_; ++j) state_[packs_ * Real::lanes + j] = tail_[j];
     }
@@ -84,11 +67,11 @@ class PackChain {
 
   /// Folds `visit` over the packs. It must pass what it adds or stores through `clip`, which zeroes spare lanes.
   template <bool Noisy, class Visit>
-  MIXULA_HD Real sweep(const Visit& visit, const Real& variance = Real(0)) {
+  MIXULA_HD Real sweep(const Visit& visit, T variance = 0) {
     const int all_packs = packs_ + (tail_size_ > 0 ? 1 : 0);
     Real total(0);
-    for (int first = 0; first < all_packs; first += Noise<T>::capacity) {
-      const int count = min(all_packs - first, Noise<T>::capacity);
+    for (int first = 0; first < all_packs; first += Noise<T, Shape>::capacity) {
+      const int count = min(all_packs - first, Noise<T, Shape>::capacity);
       const T* noise = Noisy ? noise_.generate(step_, first, count, variance) : nullptr;
       const int whole = min(packs_ - first, count);
       T* state = state_ + Index{first} * Real::lanes;
@@ -108,7 +91,7 @@ class PackChain {
 
   static MIXULA_HD int min(int a, int b) { return b < a ? b : a; }
 
-  Noise<T> noise_;
+  Noise<T, Shape> noise_;
   Real squared_norm_;
   HWY_ALIGN T tail_[Real::lanes];
   const Task& task_;

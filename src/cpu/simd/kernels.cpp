@@ -60,7 +60,7 @@ void energies_task(const Task& task, const PotentialRef& reference, double* ener
 template <class T>
 void add_normals_task(const Task& task) {
   with_chain<T>(task, [](auto& chain) {
-    chain.diffuse(Pack<T>(1), [](const Pack<T>& /*x*/) { return Pack<T>(0); });
+    chain.diffuse(T(1), [](const Pack<T>& /*x*/) { return Pack<T>(0); });
     chain.store();
   });
 }
@@ -80,6 +80,10 @@ void project_slab(const Task& task, const Projection& projection, int direction,
   MIXULA_UNROLL
   for (int l = 0; l < Count; ++l) {
     T* out = static_cast<T*>(projection.out) + (direction + l) * projection.out_stride;
+    if (task.rows == Real::lanes) {
+      (column == 0 ? sums[l] : sums[l] + Real::load(out)).store(out);
+      continue;
+    }
     T lanes[Real::lanes];
     sums[l].store(lanes);
     for (int row = 0; row < task.rows; ++row) out[row] = column == 0 ? lanes[row] : out[row] + lanes[row];
@@ -88,11 +92,14 @@ void project_slab(const Task& task, const Projection& projection, int direction,
 
 template <class T>
 void project_task(const Task& task, const Projection& projection) {
-  constexpr int together = HWY_TARGET <= HWY_AVX3 ? 4 : 2;
+  constexpr int together = 2;
   for (int column = 0; column < task.dim; column += projection_columns) {
     const int columns = task.dim - column < projection_columns ? task.dim - column : projection_columns;
-    load_tile(static_cast<const T*>(task.states) + column, task.dim, task.rows, columns, projection.centre + column,
-              static_cast<T*>(task.scratch));
+    T* tile = static_cast<T*>(task.scratch);
+    load_tile(static_cast<const T*>(task.states) + column, task.dim, task.rows, columns, tile);
+    for (int j = 0; j < columns; ++j, tile += Pack<T>::lanes) {
+      (Pack<T>::load(tile) - Pack<T>(projection.centre[column + j])).store(tile);
+    }
     int direction = 0;
     for (; direction + together <= projection.count; direction += together) {
       project_slab<T, together>(task, projection, direction, column, columns);

@@ -9,17 +9,17 @@
 namespace mixula::cpu::HWY_NAMESPACE {
 
 /// Normals for the packs of a tile or a row, in the order of its state.
-template <class T>
+template <class T, Layout Shape>
 class Noise {
  public:
   using Real = Pack<T>;
-  /// The most packs that one call fills: 8 KB with AVX-512, which stays in the first-level cache.
+  /// The most packs that one call fills: 16 KB with AVX-512, which stays in the first-level cache.
   static constexpr int capacity = 32;
 
-  MIXULA_HD Noise(Seed seed, Purpose purpose, Index first_chain, Layout layout) : philox_(seed), layout_(layout) {
-    const bool tile = layout == Layout::tile;
+  MIXULA_HD explicit Noise(const Task& task) : philox_(task.seed) {
     for (int lane = 0; lane < Real::lanes; ++lane) {
-      const PhiloxBlock<Word> counter = counter_of(purpose, 0, first_chain + (tile ? lane : 0), tile ? 0 : Word(lane));
+      const PhiloxBlock<Word> counter =
+          counter_of(task.purpose, 0, task.first_chain + (tile ? lane : 0), tile ? 0 : Word(lane));
       const int slot = slot_of(lane);
       chain_words_[slot] = counter.x;
       block_words_[slot] = counter.y;
@@ -28,26 +28,33 @@ class Noise {
   }
 
   /// The N(0, variance) values of `count` packs from `first` on, which is a multiple of the capacity.
-  HWY_NOINLINE const T* generate(Index step, int first, int count, const Real& variance) {
-    const int blocks = (count + block_coordinates - 1) / block_coordinates;
-    draw_words(step, first / block_coordinates, blocks);
-    const int packs = layout_ == Layout::tile ? count : blocks * block_coordinates;
-    const Real held_variance = variance;
-    for (T* pair = values_; pair < values_ + packs * Real::lanes; pair += 2 * Real::lanes) {
-      const NormalPair<Real> normals = box_muller(Real::load(pair), Real::load(pair + Real::lanes), held_variance);
-      normals.first.store(pair);
-      normals.second.store(pair + Real::lanes);
+  HWY_NOINLINE const T* generate(Index step, int first, int count, T variance) {
+    if constexpr (tile) {
+      const PhiloxBlock<Word> counter = counter_of(Purpose{}, step, 0, Word(first / block_coordinates));
+      const int packs = (count + 1) / 2 * 2;
+      for (int lane = 0; lane < Real::lanes; lane += Strip::lanes) draw_tile_words(counter, lane, packs);
+      transform(values_ + packs * Real::lanes, variance);
+    } else {
+      const T* end =
+          draw_row_words(counter_of(Purpose{}, step, 0, Word(first) * Real::lanes / block_coordinates), count);
+      transform(end, variance);
+      interleave(end);
     }
-    if (layout_ == Layout::row) interleave(blocks);
     return values_;
   }
 
  private:
+  /// Noise has more live values than a gradient, and is made this many vectors at a time.
+  static constexpr int strip_width = 4;
+  using Strip = Pack<T, strip_width>;
   using Tag = typename Real::Tag;
+  static constexpr bool tile = Shape == Layout::tile;
+  /// The distance between the words of one Philox block, until a row is interleaved.
+  static constexpr int word_stride = tile ? Real::lanes : Strip::lanes;
   static constexpr int word_lanes = int(hn::MaxLanes(WordsTag{}));
   static constexpr int words_per_vector = Real::vector_lanes / word_lanes;
-  /// Philox blocks under way at once. AVX2 spills at four, and is still faster than at two.
-  static constexpr int in_flight = 4;
+  static constexpr int word_vectors = strip_width * words_per_vector;
+  using Blocks = PhiloxBlock<Words>[word_vectors];
 
   /// A vector of floats draws on two of words: the first has its even lanes and the second its odd ones.
   static MIXULA_HD int slot_of(int lane) {
@@ -58,55 +65,91 @@ class Noise {
   static MIXULA_HD hn::Vec<Tag> as_signed(Words even, [[maybe_unused]] Words odd) {
     if constexpr (words_per_vector == 2) {
       const hn::RebindToSigned<Tag> integers;
-      const auto both = hn::OddEven(hn::BitCast(integers, hn::ShiftLeft<32>(odd)), hn::BitCast(integers, even));
+      const auto both = hn::OddEven(hn::DupEven(hn::BitCast(integers, odd)), hn::BitCast(integers, even));
       return hn::ConvertTo(Tag{}, both);
     } else {
       // Only AVX-512 converts 64-bit lanes, so the word is placed in the mantissa of 2^52 instead.
-      const Words low = hn::And(even, hn::Set(WordsTag{}, 0xFFFFFFFFULL));
-      const Words offset = hn::Xor(low, hn::Set(WordsTag{}, 0x4330000080000000ULL));
+      const Words offset = hn::Xor(hn::And(even, spread(0xFFFFFFFFULL)), spread(0x4330000080000000ULL));
       return hn::Sub(hn::BitCast(Tag{}, offset), hn::Set(Tag{}, 0x1p52 + 0x1p31));
     }
   }
 
-  MIXULA_HD void draw_words(Index step, int first_block, int blocks) {
-    const WordsTag tag;
-    const int stride = layout_ == Layout::tile ? 1 : Real::lanes;
-    const PhiloxBlock<Word> shared = counter_of(Purpose{}, step, 0, 0);
-    for (int group = 0; group < Real::lanes; group += in_flight * word_lanes) {
-      for (int b = 0; b < blocks; ++b) {
-        PhiloxBlock<Words> words[in_flight];
-        MIXULA_UNROLL
-        for (int i = 0; i < in_flight; ++i) {
-          const int slot = group + i * word_lanes;
-          words[i] = {hn::Load(tag, chain_words_ + slot),
-                      hn::Add(hn::Load(tag, block_words_ + slot), hn::Set(tag, uint64_t(first_block + b) * stride)),
-                      hn::Set(tag, shared.z), hn::Or(hn::Load(tag, high_words_ + slot), hn::Set(tag, shared.w))};
-        }
-        philox_(words);
-        MIXULA_UNROLL
-        for (int i = 0; i < in_flight; i += words_per_vector) {
-          const PhiloxBlock<Words>& even = words[i];
-          const PhiloxBlock<Words>& odd = words[i + words_per_vector - 1];
-          T* out = values_ + b * block_coordinates * Real::lanes + group + i * word_lanes;
-          hn::Store(as_signed(even.x, odd.x), Tag{}, out);
-          hn::Store(as_signed(even.y, odd.y), Tag{}, out + Real::lanes);
-          hn::Store(as_signed(even.z, odd.z), Tag{}, out + 2 * Real::lanes);
-          hn::Store(as_signed(even.w, odd.w), Tag{}, out + 3 * Real::lanes);
-        }
+  /// Stores the first 2 Pairs words of each lane's block.
+  template <int Pairs>
+  static MIXULA_HD void store_words(const Blocks& blocks, T* out) {
+    MIXULA_UNROLL
+    for (int i = 0; i < word_vectors; i += words_per_vector, out += Real::vector_lanes) {
+      const PhiloxBlock<Words>& even = blocks[i];
+      const PhiloxBlock<Words>& odd = blocks[i + words_per_vector - 1];
+      hn::Store(as_signed(even.x, odd.x), Tag{}, out);
+      hn::Store(as_signed(even.y, odd.y), Tag{}, out + word_stride);
+      if constexpr (Pairs == 2) {
+        hn::Store(as_signed(even.z, odd.z), Tag{}, out + 2 * word_stride);
+        hn::Store(as_signed(even.w, odd.w), Tag{}, out + 3 * word_stride);
+      }
+    }
+  }
+
+  static MIXULA_HD Words load_words(const uint64_t* words, int vector) {
+    return hn::Load(WordsTag{}, words + vector * word_lanes);
+  }
+
+  MIXULA_HD void draw_tile_words(PhiloxBlock<Word> counter, int lane, int packs) {
+    Blocks prefixes;
+    MIXULA_UNROLL
+    for (int i = 0; i < word_vectors; ++i) {
+      const Words high = hn::Or(load_words(high_words_ + lane, i), spread(counter.w));
+      prefixes[i] = philox_.prefix(load_words(chain_words_ + lane, i), counter.z, high);
+    }
+    T* out = values_ + lane;
+    for (; packs >= block_coordinates; packs -= block_coordinates, out += block_coordinates * word_stride) {
+      Blocks blocks;
+      philox_.finish(prefixes, counter.y++, counter.z, blocks);
+      store_words<2>(blocks, out);
+    }
+    if (packs > 0) {
+      Blocks blocks;
+      philox_.finish(prefixes, counter.y, counter.z, blocks);
+      store_words<1>(blocks, out);
+    }
+  }
+
+  MIXULA_HD const T* draw_row_words(PhiloxBlock<Word> counter, int packs) {
+    T* out = values_;
+    for (; out < values_ + packs * Real::lanes; out += block_coordinates * word_stride, counter.y += Strip::lanes) {
+      const Words chain = spread(chain_words_[0]);
+      const Words high = spread(high_words_[0] | counter.w);
+      Blocks blocks;
+      MIXULA_UNROLL
+      for (int i = 0; i < word_vectors; ++i) {
+        blocks[i] = {chain, hn::Add(load_words(block_words_, i), spread(counter.y)), spread(counter.z), high};
+      }
+      philox_(blocks);
+      store_words<2>(blocks, out);
+    }
+    return out;
+  }
+
+  MIXULA_HD void transform(const T* end, T variance) {
+    for (T* pair = values_; pair < end; pair += 2 * word_stride) {
+#pragma GCC unroll 1
+      for (T* at = pair; at < pair + word_stride; at += Strip::lanes) {
+        const NormalPair<Strip> normals = box_muller(Strip::load(at), Strip::load(at + word_stride), Strip(variance));
+        normals.first.store(at);
+        normals.second.store(at + word_stride);
       }
     }
   }
 
   /// In a row, each lane's block belongs to four neighbouring coordinates.
-  MIXULA_HD void interleave(int blocks) {
-    for (int b = 0; b < blocks; ++b) {
-      T* out = values_ + b * block_coordinates * Real::lanes;
-      const Real x = Real::load(out);
-      const Real y = Real::load(out + Real::lanes);
-      const Real z = Real::load(out + 2 * Real::lanes);
-      const Real w = Real::load(out + 3 * Real::lanes);
+  MIXULA_HD void interleave(const T* end) {
+    for (T* out = values_; out < end; out += block_coordinates * word_stride) {
+      const Strip x = Strip::load(out);
+      const Strip y = Strip::load(out + word_stride);
+      const Strip z = Strip::load(out + 2 * word_stride);
+      const Strip w = Strip::load(out + 3 * word_stride);
       MIXULA_UNROLL
-      for (int i = 0; i < pack_width; ++i) {
+      for (int i = 0; i < strip_width; ++i) {
         hn::StoreInterleaved4(x.part[i], y.part[i], z.part[i], w.part[i], Tag{},
                               out + i * block_coordinates * Real::vector_lanes);
       }
@@ -118,7 +161,6 @@ class Noise {
   HWY_ALIGN uint64_t block_words_[Real::lanes];
   HWY_ALIGN uint64_t high_words_[Real::lanes];
   Philox philox_;
-  Layout layout_;
 };
 
 }  // namespace mixula::cpu::HWY_NAMESPACE

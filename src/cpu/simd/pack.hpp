@@ -9,28 +9,29 @@ namespace mixula::cpu::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-/// Independent vectors in a pack, so that the latency of one hides behind the others.
-inline constexpr int pack_width = 4;
+/// Independent vectors in a pack, so that the latency of one hides behind the others: a quarter of the registers.
+inline constexpr int default_pack_width = HWY_TARGET <= HWY_AVX3 ? 8 : 4;
 
-#define MIXULA_EACH_VECTOR(Result, expression)                      \
-  Result result;                                                    \
-  MIXULA_UNROLL                                                     \
-  for (int i = 0; i < pack_width; ++i) result.part[i] = expression; \
+#define MIXULA_EACH_VECTOR(Result, expression)                 \
+  Result result;                                               \
+  MIXULA_UNROLL                                                \
+  for (int i = 0; i < Width; ++i) result.part[i] = expression; \
   return result
 
-template <class T>
+template <class T, int Width>
 struct PackMask {
-  hn::Mask<hn::ScalableTag<T>> part[pack_width];
+  hn::Mask<hn::ScalableTag<T>> part[Width];
 };
 
-template <class T>
+template <class T, int Width = default_pack_width>
 struct Pack {
+  using Mask = PackMask<T, Width>;
   using Tag = hn::ScalableTag<T>;
   using Vector = hn::Vec<Tag>;
   static constexpr int vector_lanes = int(hn::MaxLanes(Tag{}));
-  static constexpr int lanes = pack_width * vector_lanes;
+  static constexpr int lanes = Width * vector_lanes;
 
-  Vector part[pack_width];
+  Vector part[Width];
 
   Pack() = default;
 
@@ -44,7 +45,7 @@ struct Pack {
 
   MIXULA_HD void store(T* to) const {
     MIXULA_UNROLL
-    for (int i = 0; i < pack_width; ++i) hn::StoreU(part[i], Tag{}, to + i * vector_lanes);
+    for (int i = 0; i < Width; ++i) hn::StoreU(part[i], Tag{}, to + i * vector_lanes);
   }
 
   static MIXULA_HD Pack lane_numbers() { MIXULA_EACH_VECTOR(Pack, hn::Iota(Tag{}, T(i * vector_lanes))); }
@@ -52,7 +53,7 @@ struct Pack {
   [[nodiscard]] MIXULA_HD T sum_of_lanes() const {
     Vector total = part[0];
     MIXULA_UNROLL
-    for (int i = 1; i < pack_width; ++i) total = hn::Add(total, part[i]);
+    for (int i = 1; i < Width; ++i) total = hn::Add(total, part[i]);
     return hn::GetLane(hn::SumOfLanes(Tag{}, total));
   }
 
@@ -64,11 +65,11 @@ struct Pack {
   MIXULA_OPERATOR(Pack, -, Sub)
   MIXULA_OPERATOR(Pack, *, Mul)
   MIXULA_OPERATOR(Pack, /, Div)
-  MIXULA_OPERATOR(PackMask<T>, ==, Eq)
-  MIXULA_OPERATOR(PackMask<T>, <, Lt)
-  MIXULA_OPERATOR(PackMask<T>, <=, Le)
-  MIXULA_OPERATOR(PackMask<T>, >, Gt)
-  MIXULA_OPERATOR(PackMask<T>, >=, Ge)
+  MIXULA_OPERATOR(Mask, ==, Eq)
+  MIXULA_OPERATOR(Mask, <, Lt)
+  MIXULA_OPERATOR(Mask, <=, Le)
+  MIXULA_OPERATOR(Mask, >, Gt)
+  MIXULA_OPERATOR(Mask, >=, Ge)
 #undef MIXULA_OPERATOR
 
   friend MIXULA_HD Pack operator-(const Pack& a) { MIXULA_EACH_VECTOR(Pack, hn::Neg(a.part[i])); }

@@ -6,22 +6,23 @@
 
 namespace mixula {
 
-template <class T>
-struct Maths<cpu::HWY_NAMESPACE::Pack<T>> {
+template <class T, int Width>
+struct Maths<cpu::HWY_NAMESPACE::Pack<T, Width>> {
  private:
-  using Real = cpu::HWY_NAMESPACE::Pack<T>;
-  using Mask = cpu::HWY_NAMESPACE::PackMask<T>;
+  using Real = cpu::HWY_NAMESPACE::Pack<T, Width>;
+  using Mask = typename Real::Mask;
   using Tag = typename Real::Tag;
   using Vector = typename Real::Vector;
   using Bits = hwy::MakeUnsigned<T>;
   using BitsTag = hwy::HWY_NAMESPACE::RebindToUnsigned<Tag>;
 
-  static constexpr int pack_width = cpu::HWY_NAMESPACE::pack_width;
   static constexpr bool single = sizeof(T) == sizeof(float);
   static constexpr int mantissa_bits = single ? 23 : 52;
   static constexpr int exponent_bias = single ? 127 : 1023;
   /// Between this and its double, the low bits of a number are an integer.
   static constexpr T integer_offset = T(Bits{1} << mantissa_bits);
+  /// Adding this rounds a small number to a whole one, and leaves its biased exponent in the low bits.
+  static constexpr T rounder = T(1.5) * integer_offset + exponent_bias;
   static constexpr T infinity = T(__builtin_inf());
 
  public:
@@ -43,30 +44,36 @@ struct Maths<cpu::HWY_NAMESPACE::Pack<T>> {
   static MIXULA_HD Real reciprocal(const Real& x) { return Real(1) / x; }
 
   static MIXULA_HD Real exp2(const Real& x) {
-    // Two factors reach overflow and the subnormals, which one exponent field cannot hold.
-    const Real bounded = mixula::min(mixula::max(x, Real(2 - 2 * exponent_bias)), Real(2 * exponent_bias));
-    const Real whole = round(bounded);
-    const Real half = round(whole * Real(0.5));
-    const Real f = bounded - whole;
-    const Real slope =
-        single ? horner(f, 0.0001545316294512069, 0.0013390863364671234, 0.009618082557277852, 0.05550357114219078,
-                        0.24022650760568126, 0.6931471880262288)
-               : horner(f, 4.4549605981865186e-10, 7.072585949269223e-09, 1.0178062445845774e-07, 1.321544258792169e-06,
-                        1.525273382983612e-05, 0.0001540353044173605, 0.0013333558146416936, 0.009618129107606888,
-                        0.0555041086648216, 0.24022650695910097, 0.6931471805599453);
-    return fma(f, slope, Real(1)) * power_of_two(half) * power_of_two(whole - half);
+    // Two factors reach the largest numbers and the subnormals, which one exponent field cannot.
+    const Real half = clamp(round(x * Real(0.5)), 1 - exponent_bias, exponent_bias);
+    return select(x == x, exp2_flushing(x - half) * power_of_two(half + Real(rounder)), x);
+  }
+
+  static MIXULA_HD Real exp2_flushing(const Real& x) {
+    const Real bounded = clamp(x, -exponent_bias, exponent_bias + 1);
+    const Real rounded = bounded + Real(rounder);
+    const Real f = bounded - (rounded - Real(rounder));
+    const Real scale = power_of_two(rounded);
+    if constexpr (single) {
+      return scale * polynomial(f, 1.0, 0.6931471880262288, 0.24022650760568126, 0.05550357114219078,
+                                0.009618082557277852, 0.0013390863364671234, 0.0001545316294512069);
+    } else {
+      return scale * polynomial(f, 1.0, 0.6931471805599453, 0.24022650695910097, 0.0555041086648216,
+                                0.009618129107606888, 0.0013333558146416936, 0.0001540353044173605,
+                                1.525273382983612e-05, 1.321544258792169e-06, 1.0178062445845774e-07,
+                                7.072585949269223e-09, 4.4549605981865186e-10);
+    }
   }
 
   static MIXULA_HD Real log2_of_normal(const Real& x) {
     Real exponent;
     Real mantissa;
     MIXULA_UNROLL
-    for (int i = 0; i < pack_width; ++i) split(x.part[i], exponent.part[i], mantissa.part[i]);
+    for (int i = 0; i < Width; ++i) split(x.part[i], exponent.part[i], mantissa.part[i]);
     const Real s = (mantissa - Real(1)) / (mantissa + Real(1));
-    const Real slope =
-        single ? horner(s * s, 0.43171769745887384, 0.5767151860190234, 0.96179883880211, 2.8853900798033365)
-               : horner(s * s, 0.2429160853987535, 0.2614442493522915, 0.32061638813224547, 0.4121984020482752,
-                        0.5770780172463286, 0.9617966939243345, 2.885390081777927);
+    const Real slope = single ? horner(s * s, 0.5957596069003719, 0.9615889466940781, 2.8853904219618327)
+                              : horner(s * s, 0.2429160853987535, 0.2614442493522915, 0.32061638813224547,
+                                       0.4121984020482752, 0.5770780172463286, 0.9617966939243345, 2.885390081777927);
     return fma(s, slope, exponent);
   }
 
@@ -105,10 +112,28 @@ struct Maths<cpu::HWY_NAMESPACE::Pack<T>> {
     return value;
   }
 
-  static MIXULA_HD Real power_of_two(const Real& whole) {
-    const Real biased = whole + Real(integer_offset + exponent_bias);
-    MIXULA_EACH_VECTOR(
-        Real, BitCast(Tag{}, hwy::HWY_NAMESPACE::ShiftLeft<mantissa_bits>(BitCast(BitsTag{}, biased.part[i]))));
+  /// By pairs of coefficients, lowest power first, which halves the latency of Horner's rule.
+  template <class... Rest>
+  static MIXULA_HD Real polynomial(const Real& x, double constant, double linear, Rest... rest) {
+    const Real pair = fma(x, Real(linear), Real(constant));
+    if constexpr (sizeof...(rest) == 0) {
+      return pair;
+    } else if constexpr (sizeof...(rest) == 1) {
+      return fma(x * x, Real(rest...), pair);
+    } else {
+      return fma(x * x, polynomial(x, rest...), pair);
+    }
+  }
+
+  static MIXULA_HD Real clamp(const Real& x, T low, T high) {
+    MIXULA_EACH_VECTOR(Real,
+                       Min(Max(x.part[i], hwy::HWY_NAMESPACE::Set(Tag{}, low)), hwy::HWY_NAMESPACE::Set(Tag{}, high)));
+  }
+
+  /// 2^n, from n + rounder.
+  static MIXULA_HD Real power_of_two(const Real& rounded) {
+    namespace hn = hwy::HWY_NAMESPACE;
+    MIXULA_EACH_VECTOR(Real, BitCast(Tag{}, hn::ShiftLeft<mantissa_bits>(BitCast(BitsTag{}, rounded.part[i]))));
   }
 
   /// x = 2^exponent mantissa, with the mantissa in [sqrt(1/2), sqrt(2)).

@@ -1,0 +1,130 @@
+// Error bars and floors against 200 seeds. The estimators' arithmetic is shared by the back ends, so the CPU runs it.
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+
+#include "support/backends.hpp"
+#include "support/files.hpp"
+
+namespace mixula::test {
+namespace {
+
+constexpr int seeds = 200;
+
+struct Tally {
+  std::vector<double> values;
+  double squared_errors = 0;
+  double floors = 0;
+  int above_floor = 0;
+};
+
+std::map<std::string, Tally> over_seeds(Spec spec) {
+  std::vector<std::vector<Estimate>> runs(seeds);
+  spec.backend = Backend::cpu;
+  spec.threads = 1;
+#pragma omp parallel for schedule(dynamic) firstprivate(spec)
+  for (int seed = 0; seed < seeds; ++seed) {
+    spec.seed = seed;
+    Ensemble ensemble(spec);
+    ensemble.advance(spec.steps);
+    runs[seed] = ensemble.measure(spec.metrics);
+  }
+  std::map<std::string, Tally> tallies;
+  for (const std::vector<Estimate>& run : runs) {
+    for (const Estimate& estimate : run) {
+      const Figures found(estimate);
+      Tally& tally = tallies[estimate.metric];
+      tally.values.push_back(found.value);
+      tally.squared_errors += found.error * found.error;
+      tally.floors += estimate.floor.value_or(0);
+      tally.above_floor += found.value <= found.floor ? 0 : 1;
+    }
+  }
+  return tallies;
+}
+
+/// Returns how many of the estimates were far enough above their floors to be judged.
+int expect_honest_errors(const Spec& spec) {
+  int judged = 0;
+  for (const auto& [metric, tally] : over_seeds(spec)) {
+    const double mean = std::reduce(tally.values.begin(), tally.values.end()) / seeds;
+    double variance = 0;
+    for (const double value : tally.values) variance += (value - mean) * (value - mean) / (seeds - 1);
+    if (std::abs(mean) < 5 * tally.floors / seeds) continue;
+    // A total variation of 1 to twelve digits varies by rounding alone.
+    if (metric == "tv" && mean > 1 - 1e-12) continue;
+    const double ratio = std::sqrt(tally.squared_errors / seeds / variance);
+    EXPECT_TRUE(ratio >= 0.7 && ratio <= 1.4) << metric << ": stderr is " << ratio << " times the spread";
+    ++judged;
+  }
+  return judged;
+}
+
+// MIXULA_FULL_CALIBRATION=1 takes every row: 65536 chains up to d = 100 and 2048 beyond, in ten minutes on two cores.
+TEST(Calibration, ErrorsMatchTheSpreadOnTheReferenceRows) {
+  const bool full = std::getenv("MIXULA_FULL_CALIBRATION") != nullptr;
+  int judged = 0;
+  for (const CsvRow& row : reference_table("ula_law.csv")) {
+    if (row.text("k") == "inf") continue;
+    SCOPED_TRACE(describe(row));
+    Spec spec = spec_of(row);
+    spec.chains = full ? (spec.dim <= 100 ? 65536 : 2048)
+                       : std::min<std::int64_t>(8192, 4'000'000 / (spec.dim * (spec.steps + 4)));
+    spec.metrics = {"r2", "kl", "tv", "w1", "w2", "w_beta"};
+    if (spec.chains >= 1024) judged += expect_honest_errors(spec);
+  }
+  EXPECT_GE(judged, 300);
+}
+
+TEST(Calibration, ErrorsMatchTheSpreadForMomentsBoundsAndSamples) {
+  const std::vector<std::string> all{"mean", "variance", "m_s", "energy", "kl", "w1", "w2", "sliced_w2"};
+  const Scratch scratch;
+  for (const std::int64_t dim : {1, 2, 16}) {
+    std::vector<double> offset(dim, 0);
+    offset[0] = 2;
+    for (const char* potential : {"gaussian", "linear-tails", "gen-gaussian"}) {
+      SCOPED_TRACE(std::string(potential) + " " + std::to_string(dim));
+      Spec spec{.potential = {potential},
+                .scheme = {"tamed"},
+                .init = {"gaussian", {{"sigma", 1.5}, {"mean", offset}}},
+                .dim = dim,
+                .chains = 2048,
+                .steps = 3,
+                .step_size = 0.05,
+                .metrics = all,
+                .directions = 32};
+      EXPECT_EQ(expect_honest_errors(spec), 2 * dim + 6);
+
+      const Ensemble exact(
+          {.potential = {potential}, .init = {"target"}, .dim = dim, .chains = 3000, .step_size = 0.1});
+      spec.reference = scratch.write_sample(exact.states(), dim);
+      spec.metrics = {"w1", "w2", "sliced_w2"};
+      EXPECT_EQ(expect_honest_errors(spec), 3);
+    }
+  }
+}
+
+// Of 200 perfect samples 10 should pass the floor, give or take 3.
+TEST(Calibration, APerfectSampleSeldomPassesAFloor) {
+  for (const char* potential : {"gaussian", "linear-tails", "double-well", "gen-gaussian"}) {
+    for (const auto& [dim, chains] : {std::pair{1, 4096}, std::pair{2, 100}, std::pair{32, 1000}}) {
+      const Spec spec{.potential = {potential},
+                      .init = {"target"},
+                      .dim = dim,
+                      .chains = chains,
+                      .step_size = 0.01,
+                      .metrics = {"kl", "tv", "w1", "w2", "w_beta", "sliced_w2"},
+                      .beta = 3,
+                      .directions = 32};
+      for (const auto& [metric, tally] : over_seeds(spec)) {
+        SCOPED_TRACE(std::string(potential) + " " + std::to_string(dim) + " " + metric);
+        EXPECT_LE(tally.above_floor, 25);
+        EXPECT_GT(std::ranges::max(tally.values), 0.8 * tally.floors / seeds) << "the floor is needlessly high";
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace mixula::test

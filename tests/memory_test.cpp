@@ -1,0 +1,97 @@
+#include <gtest/gtest.h>
+
+#include "backend/memory.hpp"
+#include "cpu/cpu_device.hpp"
+#include "cuda/cuda_device.hpp"
+#include "model/draws.hpp"
+#include "support/backends.hpp"
+#include "support/program.hpp"
+#include "support/trajectories.hpp"
+
+namespace mixula::test {
+namespace {
+
+double peak_of(const std::string& flags) {
+  const Outcome outcome =
+      Program("run --backend cpu --threads 2 --precision float32 --step-size 0.001 " + flags).wait();
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  return outcome.peak_bytes;
+}
+
+TEST(HostMemory, DoesNotDependOnSteps) {
+  const std::string flags = "--potential power-mix --dim 100 --chains 262144 --measure-at 3 --steps ";
+  EXPECT_NEAR(peak_of(flags + "2"), peak_of(flags + "200"), 4e6);
+}
+
+TEST(HostMemory, AdvancingNeedsTheStateAndLittleMore) {
+  for (const auto& [dim, chains] : {std::pair{1'000'000, 40}, std::pair{1000, 40'000}, std::pair{2, 20'000'000}}) {
+    const std::string size = " --dim " + std::to_string(dim) + " --chains " + std::to_string(chains);
+    EXPECT_LE(peak_of("--potential power-mix --init target --steps 2 --metrics [] " + size), 160e6 + 64e6) << dim;
+  }
+}
+
+TEST(HostMemory, MeasuringStaysWithinItsAllowance) {
+  const std::string flags = "--potential gen-gaussian --dim 100 --chains 1000000 --steps 0 --metrics ";
+  const double advancing = peak_of(flags + "[]");
+  EXPECT_LE(peak_of(flags + "mean,variance,r2,energy,kl,w2") - advancing, 256e6);
+  EXPECT_LE(peak_of(flags + "kl,sliced_w2 --directions 16") - advancing, 400e6 + 256e6);
+}
+
+class Memory : public OnEachPlatform {
+ protected:
+  [[nodiscard]] static std::unique_ptr<backend::Device> device() {
+    return GetParam().backend == Backend::cuda ? gpu::make_device() : cpu::make_device(0);
+  }
+};
+
+TEST_P(Memory, TheLastChainOfAHugeEnsembleEqualsALoneOne) {
+  Spec spec = here({.potential = {"power-mix"}, .dim = 1000, .chains = sized(2'200'000, 300), .step_size = 0.001});
+  const model::Problem problem = model::resolve(spec);
+  const std::unique_ptr<backend::Device> place = device();
+  const backend::Matrix extents = backend::extents(spec.chains, spec.dim, problem.scalar_bytes());
+  if (place->free_bytes() < 2 * double(extents.bytes())) GTEST_SKIP() << "2^31 coordinates need more free memory";
+
+  const backend::OwnedMatrix states(*place, extents);
+  model::draw_start(*place, problem, states.view());
+  place->make_sampler(states.view(), problem.target.functor, problem.scheme.functor, problem.chain_options())
+      ->advance(1);
+  const std::vector<double> last = download(*place, states.view().row_range(spec.chains - 1, 1));
+
+  spec.first_chain = spec.chains - 1;
+  spec.chains = 1;
+  Ensemble lone(spec);
+  lone.advance(1);
+  expect_same_to_rounding(last, lone.states(), spec, 2);
+}
+
+MIXULA_ON_EACH_PLATFORM(Memory);
+
+class CudaMemory : public testing::Test {
+ protected:
+  void SetUp() override { need_gpu(); }
+};
+
+TEST_F(CudaMemory, NothingIsAllocatedAfterTheFirstMeasurement) {
+  const std::unique_ptr<backend::Device> gauge = gpu::make_device();
+  const std::vector<std::string> metrics{"variance", "energy", "kl", "w2", "sliced_w2"};
+  const Spec spec{
+      .potential = {"gen-gaussian"}, .dim = 33, .step_size = 0.01, .backend = Backend::cuda, .directions = 4};
+  // The first ensemble loads the kernels, which take memory of their own.
+  ASSERT_FALSE(Ensemble(spec).measure(metrics).empty());
+
+  const double before = gauge->free_bytes();
+  const double state = 4096 * 33 * 4;
+  Ensemble ensemble(spec);
+  ensemble.advance(2);
+  ASSERT_EQ(ensemble.divergence().count, 0);
+  EXPECT_LE(before - gauge->free_bytes(), state + 64e6);
+  ASSERT_FALSE(ensemble.measure(metrics).empty());
+  const double settled = gauge->free_bytes();
+  EXPECT_LE(before - settled, 2 * state + 256e6);
+  ensemble.advance(20);
+  ASSERT_FALSE(ensemble.measure(metrics).empty());
+  EXPECT_EQ(gauge->free_bytes(), settled);
+}
+
+}  // namespace
+}  // namespace mixula::test
