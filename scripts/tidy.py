@@ -18,7 +18,9 @@ def host_commands(build: Path) -> dict[Path, dict[str, str]]:
     for entry in json.loads((build / "compile_commands.json").read_text()):
         file = Path(entry["file"]).resolve()
         if file.suffix == ".cpp" and not file.is_relative_to(build):
-            commands.setdefault(file, entry)
+            # clang refuses the options that only g++ has.
+            command = entry["command"].replace(" -fsched-pressure", "")
+            commands.setdefault(file, entry | {"command": command})
     return commands
 
 

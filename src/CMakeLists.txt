@@ -23,6 +23,7 @@ add_library(mixula STATIC
   metrics/sample_transport.cpp
   metrics/target_distances.cpp
   model/draws.cpp
+  model/modes.cpp
   model/parameters.cpp
   model/problem.cpp
   model/schedule.cpp

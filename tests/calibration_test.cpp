@@ -105,6 +105,33 @@ TEST(Calibration, ErrorsMatchTheSpreadForMomentsBoundsAndSamples) {
   }
 }
 
+void expect_honest_floors(const Spec& spec) {
+  for (auto& [metric, tally] : over_seeds(spec)) {
+    std::ranges::sort(tally.values);
+    EXPECT_LE(tally.above_floor, 25) << metric;
+    EXPECT_LT(tally.floors / seeds, 1.6 * tally.values[seeds * 95 / 100]) << metric << ": the floor is needlessly high";
+  }
+}
+
+TEST(Calibration, FloorsAgainstAMuchLargerFileAreNeitherLowNorHigh) {
+  const Scratch scratch;
+  for (const char* potential : {"gaussian", "linear-tails"}) {
+    Spec spec{.potential = {potential},
+              .init = {"target"},
+              .dim = 1,
+              .chains = 20000,
+              .step_size = 0.01,
+              .seed = seeds,
+              .metrics = {"w1", "w2"}};
+    spec.reference = scratch.write_sample(Ensemble(spec).states(), 1);
+    for (const std::int64_t chains : {64, 1024}) {
+      SCOPED_TRACE(std::string(potential) + " " + std::to_string(chains));
+      spec.chains = chains;
+      expect_honest_floors(spec);
+    }
+  }
+}
+
 // Of 200 perfect samples 10 should pass the floor, give or take 3.
 TEST(Calibration, APerfectSampleSeldomPassesAFloor) {
   for (const char* potential : {"gaussian", "linear-tails", "double-well", "gen-gaussian"}) {
@@ -117,11 +144,8 @@ TEST(Calibration, APerfectSampleSeldomPassesAFloor) {
                       .metrics = {"kl", "tv", "w1", "w2", "w_beta", "sliced_w2"},
                       .beta = 3,
                       .directions = 32};
-      for (const auto& [metric, tally] : over_seeds(spec)) {
-        SCOPED_TRACE(std::string(potential) + " " + std::to_string(dim) + " " + metric);
-        EXPECT_LE(tally.above_floor, 25);
-        EXPECT_GT(std::ranges::max(tally.values), 0.8 * tally.floors / seeds) << "the floor is needlessly high";
-      }
+      SCOPED_TRACE(std::string(potential) + " " + std::to_string(dim));
+      expect_honest_floors(spec);
     }
   }
 }

@@ -198,6 +198,35 @@ TEST_P(Estimates, ASchemeThatBreaksTheSymmetryGivesLowerBounds) {
   EXPECT_EQ(kind_of("gaussian", "tamed-coordinate", "kl"), Kind::exact);
 }
 
+// Averaged over a fast wave, KL(N(0, 1) | target) is ln E I0(A h^3), which quadrature puts at 0.180.
+TEST_P(Estimates, KlResolvesAFastRipple) {
+  Spec spec = here({.potential = {"ripple", {{"frequency", 100}}},
+                    .init = {"gaussian", {{"sigma", 1}}},
+                    .dim = 1,
+                    .chains = 16384,
+                    .step_size = 1e-5});
+  Ensemble smooth(spec);
+  EXPECT_NEAR(measured(smooth, "kl").value, 0.180, 4.5 * measured(smooth, "kl").error + 0.0018);
+
+  spec.potential.parameters["amplitude"] = 10;
+  spec.init = {"target"};
+  Ensemble perfect(spec);
+  EXPECT_LT(measured(perfect, "kl").value, 3 * measured(perfect, "kl").floor);
+}
+
+TEST_P(Estimates, AnOverflowingMomentSaysSo) {
+  Spec spec = here({.potential = {"gaussian", {{"sigma", 1e13}}},
+                    .init = {"target"},
+                    .dim = 3,
+                    .step_size = 1e24,
+                    .moment_order = 32});
+  Ensemble ensemble(spec);
+  EXPECT_EQ(measured(ensemble, "m_s").method, "overflows float64");
+  spec.moment_order = 16;
+  Ensemble finite(spec);
+  EXPECT_TRUE(std::isnan(measured(finite, "m_s").error)) << "its square overflows, which is no error of zero";
+}
+
 TEST_P(Estimates, APointMassHasInfiniteKlAndSaysSo) {
   Ensemble ensemble(here({.potential = {"gaussian"}, .init = {"point"}, .dim = 7, .chains = 4097, .step_size = 0.1}));
   EXPECT_TRUE(std::isinf(measured(ensemble, "kl").value));

@@ -37,6 +37,11 @@ TEST(HostMemory, MeasuringStaysWithinItsAllowance) {
   EXPECT_LE(peak_of(flags + "kl,sliced_w2 --directions 16") - advancing, 400e6 + 256e6);
 }
 
+TEST(HostMemory, MeasuringAMillionDimensionsStaysWithinItToo) {
+  const std::string flags = "--potential gaussian --dim 1000000 --chains 4 --steps 0 --metrics ";
+  EXPECT_LE(peak_of(flags + "r2,energy,kl,w2,sliced_w2") - peak_of(flags + "[]"), 16e6 + 256e6);
+}
+
 class Memory : public OnEachPlatform {
  protected:
   [[nodiscard]] static std::unique_ptr<backend::Device> device() {

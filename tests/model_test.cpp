@@ -56,6 +56,18 @@ TEST(TabulatedLaw, FindsTheThinShellOfAMillionDimensions) {
   EXPECT_NEAR(law.value_at_score(1) - law.value_at_score(-1), std::numbers::sqrt2, 1e-4);
 }
 
+// U = c r^2 (r^2 - a^2)^2 has wells at 0 and a, and Laplace's method gives their masses.
+TEST(TabulatedLaw, FindsANarrowWellBeyondAHighBarrier) {
+  std::mt19937_64 random(10);
+  for (int trial = 0; trial < 20; ++trial) {
+    const double a = std::uniform_real_distribution(3.0, 12.0)(random);
+    const double c = std::uniform_real_distribution(1.0, 50.0)(random);
+    const Component wells{"power-mix", {{"exponents", {2, 4, 6}}, {"weights", {c * a * a * a * a, -2 * c * a * a, c}}}};
+    EXPECT_NEAR(problem_of(wells, 3).laws.radius.value().mean_square() / (a * a), 1, 0.01) << a << " " << c;
+    EXPECT_NEAR(problem_of(wells, 1).laws.coordinate.value().mean_square() / (a * a), 0.5, 0.01) << a << " " << c;
+  }
+}
+
 TEST(Defaults, TheStartHasVarianceOneOverL) {
   const auto smoothness = [](const Component& potential) { return std::pow(problem_of(potential).start.sigma, -2); };
   EXPECT_NEAR(smoothness({"gaussian", {{"sigma", 0.5}}}), 4, 1e-12);
@@ -122,9 +134,30 @@ TEST(ChoiceOfPrecision, AGradientThatOverflowsGetsFloat64) {
   EXPECT_LT(measured(ensemble, "r2").value, 8);
 }
 
+// The start is tame, but a large step holds these chains where the gradient overflows.
+TEST(ChoiceOfPrecision, TamedChainsOnSteepWallsMatchFloat64) {
+  for (const char* scheme : {"tamed", "tamed-coordinate"}) {
+    for (const Component& potential :
+         {Component{"gen-gaussian", {{"p", 30}}}, Component{"power-mix", {{"exponents", 50}}}}) {
+      Spec spec{.potential = potential, .scheme = {scheme}, .dim = 10, .step_size = 0.5, .backend = Backend::cpu};
+      const auto r2 = [&] {
+        Ensemble ensemble(spec);
+        ensemble.advance(300);
+        return measured(ensemble, "r2");
+      };
+      const Figures chosen = r2();
+      spec.precision = Precision::float64;
+      EXPECT_NEAR(chosen.value, r2().value, 4.5 * std::numbers::sqrt2 * chosen.error)
+          << scheme << " " << potential.name;
+    }
+  }
+}
+
 TEST(Warnings, AnUnstableGaussianStepNamesTheLimit) {
-  const Spec spec{.potential = {"gaussian", {{"sigma", std::sqrt(0.1)}}}, .dim = 2, .step_size = 0.5};
-  EXPECT_THAT(model::resolve(spec).warnings, ElementsAre(HasSubstr("below 0.2")));
+  Spec spec{.potential = {"gaussian", {{"sigma", 0.5}}}, .dim = 2, .step_size = 0.5};
+  EXPECT_THAT(model::resolve(spec).warnings, ElementsAre(HasSubstr("below 0.5")));
+  spec.step_size = 0.49;
+  EXPECT_THAT(model::resolve(spec).warnings, ElementsAre());
 }
 
 }  // namespace

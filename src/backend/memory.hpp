@@ -28,8 +28,9 @@ class OwnedMatrix {
 template <class T>
 class Uploaded {
  public:
-  Uploaded(Device& device, const std::vector<T>& values) : buffer_(device.allocate(Index(values.size() * sizeof(T)))) {
-    device.upload(buffer_.get(), values.data(), Index(values.size() * sizeof(T)));
+  Uploaded(Device& device, const std::vector<T>& values)
+      : buffer_(device.allocate(Index(std::span(values).size_bytes()))) {
+    device.upload(buffer_.get(), values.data(), Index(std::span(values).size_bytes()));
   }
 
   [[nodiscard]] const T* get() const { return static_cast<const T*>(buffer_.get()); }

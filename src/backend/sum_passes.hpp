@@ -108,20 +108,28 @@ struct BatchTransport {
   }
 };
 
-/// The cost of moving each quantile by one standard deviation of its probability, sqrt(u (1 - u) variance).
+/// The cost of coupling each value with a quantile of another sample of its law, placed one standard deviation to
+/// either side. The smaller of the two samples has `cells` values, and an order statistic's log odds are nearly normal.
 struct QuantileNoise {
   Matrix sorted;
-  double variance;
+  double cells;
+  double variance;  ///< 1/n + 1/m
   double order;
 
   MIXULA_HD double operator()(Index row, Index i) const {
-    const auto count = double(sorted.columns);
-    const double u = (double(i) + 0.5) / count;
-    const double sd = std::sqrt(u * (1 - u) * variance) * count;
-    const Index reach = Index(sd) + 1;
-    const Index low = i < reach ? 0 : i - reach;
-    const Index high = i + reach < sorted.columns ? i + reach : sorted.columns - 1;
-    return transport_cost((sorted(row, high) - sorted(row, low)) * sd / double(high - low), order);
+    const double u = (std::floor((double(i) + 0.5) / double(sorted.columns) * cells) + 0.5) / cells;
+    const double sd = std::sqrt(variance / (u * (1 - u)));
+    const double growth = 1 + sd * (1 + sd / 2);
+    const double x = sorted(row, i);
+    return (transport_cost(between_ranks(row, u * growth / (u * growth + 1 - u)) - x, order) +
+            transport_cost(between_ranks(row, u / (u + (1 - u) * growth)) - x, order)) /
+           2;
+  }
+
+  [[nodiscard]] MIXULA_HD double between_ranks(Index row, double u) const {
+    const double rank = u * double(sorted.columns) - 0.5;
+    const Index below = Index(rank) < sorted.columns - 1 ? Index(rank) : sorted.columns - 2;
+    return sorted(row, below) + (rank - double(below)) * (sorted(row, below + 1) - sorted(row, below));
   }
 };
 

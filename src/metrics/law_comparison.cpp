@@ -1,6 +1,7 @@
 #include "metrics/law_comparison.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <boost/random/gamma_distribution.hpp>
 #include <cmath>
 #include <numeric>
@@ -13,6 +14,13 @@
 
 namespace mixula::metrics {
 namespace {
+
+/// 1/64, or less for a law whose table needed more nodes than a smooth one's does.
+double spacing_for(const model::TabulatedLaw& law) {
+  constexpr std::size_t nodes_of_a_smooth_law = 2048;
+  return 1.0 / 64 /
+         double(std::min<std::size_t>(std::bit_ceil(1 + law.quantile_nodes().size() / nodes_of_a_smooth_law), 64));
+}
 
 std::vector<double> quantiles_at(const RankGrid& grid, const model::TabulatedLaw& law) {
   std::vector<double> quantiles(grid.scores.size());
@@ -58,7 +66,7 @@ std::vector<double> simulate_null_costs(const model::TabulatedLaw& law, Index n,
 }  // namespace
 
 LawComparison::LawComparison(model::TabulatedLaw law, Index n)
-    : law_(std::move(law)), grid_(n, finest_spacing), quantiles_(quantiles_at(grid_, law_)) {}
+    : law_(std::move(law)), grid_(n, spacing_for(law_)), quantiles_(quantiles_at(grid_, law_)) {}
 
 Reading LawComparison::kl(std::span<const double> values, double risk) const {
   return quantile_kl(grid_, values, law_, risk);

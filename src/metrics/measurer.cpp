@@ -132,6 +132,12 @@ Readings read(const Row& row, Estimators& estimators) {
                                                   : estimators.to_target.estimate(distance)};
 }
 
+Index count_estimates(const std::vector<std::string>& names, Index dim) {
+  Index count = 0;
+  for (const std::string& name : names) count += row_named(table(), "metric", name).per_coordinate ? dim : 1;
+  return count;
+}
+
 std::optional<double> unless_missing(double value) { return std::isnan(value) ? std::nullopt : std::optional(value); }
 
 }  // namespace
@@ -149,12 +155,12 @@ std::vector<Estimate> Measurer::measure(const std::vector<std::string>& names) {
   const bool diverged = estimators_->sampler->divergence().count > 0;
   estimators_->to_target.forget_states();
   std::vector<Estimate> estimates;
+  estimates.reserve(count_estimates(names, estimators_->spec().dim));
   for (const std::string& name : names) {
     const Row& row = row_named(table(), "metric", name);
     const Kind kind = kind_of(row, *estimators_);
     Readings readings = diverged ? Readings(row.per_coordinate ? estimators_->spec().dim : 1, {.method = "diverged"})
                                  : read(row, *estimators_);
-    estimates.reserve(estimates.size() + readings.size());
     for (std::size_t j = 0; j < readings.size(); ++j) {
       Reading& reading = readings[j];
       estimates.push_back({row.per_coordinate ? fmt::format("{}[{}]", name, j) : name, unless_missing(reading.value),
@@ -178,13 +184,13 @@ double bytes_for_measuring(const model::Problem& problem, const Matrix& states) 
   const Spec& spec = problem.spec;
   const auto chains = double(states.rows);
   const auto dim = double(states.columns);
-  const double per_chain_and_column = 32 * chains + 96 * dim;
+  const double per_column = 160 * dim + double(count_estimates(spec.metrics, spec.dim)) * sizeof(Estimate);
   if (spec.reference.empty() && std::ranges::find(spec.metrics, "sliced_w2") == spec.metrics.end()) {
     const double pooled = problem.target.separable ? 2 * chains * dim * states.scalar_bytes : 0;
-    return std::min(measuring_allowance(states), per_chain_and_column + pooled);
+    return per_column + std::min(measuring_allowance(states), 32 * chains + pooled);
   }
   const auto rows = double(ReferenceDistances::extents_for(problem).rows);
-  return rows * dim * states.scalar_bytes + std::max(measuring_allowance(states), 16 * rows + per_chain_and_column);
+  return per_column + rows * dim * states.scalar_bytes + std::max(measuring_allowance(states), 16 * (rows + chains));
 }
 
 std::vector<CatalogEntry> metric_entries() { return entries_of(table()); }

@@ -19,7 +19,7 @@ std::vector<ColumnMoments> reduce(backend::Device& device, const Matrix& x, cons
   for (Index j = 0; j < x.columns; ++j) {
     const double* sum = &sums[j * PowerSums::count];
     const double shift = sum[0] / n;
-    const double variance = std::max(0.0, sum[1] - shift * sum[0]) / (n - 1);
+    const double variance = std::max(sum[1] - shift * sum[0], 0.0) / (n - 1);
     const double fourth = (sum[3] - shift * (4 * sum[2] - shift * (6 * sum[1] - 3 * shift * sum[0]))) / n;
     moments.push_back({n, origins[j] + shift, x.rows > 1 ? variance : missing, fourth});
   }
@@ -28,7 +28,10 @@ std::vector<ColumnMoments> reduce(backend::Device& device, const Matrix& x, cons
 
 }  // namespace
 
-Reading ColumnMoments::mean_reading() const { return {mean, std::sqrt(variance / count), missing, "sample mean"}; }
+Reading ColumnMoments::mean_reading() const {
+  if (!std::isfinite(mean)) return {.method = "overflows float64"};
+  return {mean, std::sqrt(variance / count), missing, "sample mean"};
+}
 
 Reading ColumnMoments::variance_reading() const {
   if (count < 2) return {.method = "too few chains"};

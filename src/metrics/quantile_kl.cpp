@@ -1,8 +1,8 @@
 // The sample is fitted as y = T(t), with t standard normal and T piecewise linear through some order statistics. The
 // estimate is the exact KL of that fit, less the bias that noise in the knots gives it.
 //
-// Near the law, y is the normal score: T is then close to the identity, so few knots do and the floor is low. Far from
-// it, where scores are beyond any table, y is the chart position and every knot is used.
+// Where the law's table covers the sample, y is the normal score: near the law T is then close to the identity, so few
+// knots do and the floor is low. Otherwise y is the chart position and every knot is used.
 #include "metrics/quantile_kl.hpp"
 
 #include <algorithm>
@@ -37,7 +37,7 @@ std::vector<Knot> choose_knots(const RankGrid& grid, std::span<const double> ys,
   for (std::size_t i = 0; i < ys.size(); ++i) {
     if (!std::isfinite(ys[i])) continue;
     const bool far_enough =
-        knots.empty() || i + 1 == ys.size() || grid.scores[i] - knots.back().t > spacing - finest_spacing * 0.75;
+        knots.empty() || i + 1 == ys.size() || grid.scores[i] - knots.back().t > spacing - grid.spacing * 0.75;
     if (far_enough && (knots.empty() || ys[i] > knots.back().y))
       knots.push_back({grid.ranks[i], grid.scores[i], ys[i]});
   }
@@ -86,10 +86,20 @@ Fit fit(const std::vector<Knot>& knots, Index n, const LogDensity& log_density) 
   return {log_ratio.mean() - bias, std::sqrt(variance), noise};
 }
 
-/// The closest knots whose noise stays small beside the sampling error, sqrt(2 KL / n), of a KL of this size.
-double spacing_for(double kl, const RankGrid& grid) {
-  const double knots_allowed = 0.25 * kl * double(grid.n);
-  return std::clamp(2 * grid.scores.back() / std::max(knots_allowed, 1.0), finest_spacing, coarsest_spacing);
+/// Refines while the knots' noise stays small beside the sampling error, sqrt(2 KL / n), and further for as long as a
+/// finer fit sees significantly more.
+Fit fit_scores(const RankGrid& grid, std::span<const double> scores) {
+  std::vector<Fit> fits;
+  for (int level = 0; std::ldexp(coarsest_spacing, -level) >= grid.spacing; ++level) {
+    fits.push_back(fit(choose_knots(grid, scores, std::ldexp(coarsest_spacing, -level)), grid.n, normal_log_density));
+  }
+  auto chosen = fits.begin();
+  for (; chosen + 1 != fits.end(); ++chosen) {
+    const bool affordable = std::pow((chosen + 1)->noise, 2) < 0.2 * chosen->kl / double(grid.n);
+    const auto sees_more = [&](const Fit& finer) { return finer.kl - chosen->kl > 4 * finer.noise; };
+    if (!affordable && std::none_of(chosen + 1, fits.end(), sees_more)) break;
+  }
+  return *chosen;
 }
 
 }  // namespace
@@ -102,24 +112,17 @@ Reading quantile_kl(const RankGrid& grid, std::span<const double> values, const 
 
   std::vector<double> ys(values.size());
   std::ranges::transform(values, ys.begin(), [&](double x) { return law.chart().position_of(x); });
-  const std::vector<Knot> positions = choose_knots(grid, ys, finest_spacing);
+  const std::vector<Knot> positions = choose_knots(grid, ys, grid.spacing);
   if (positions.size() < 2) return {std::numeric_limits<double>::infinity(), missing, floor, "point mass"};
-  const Fit far = fit(positions, grid.n, [&](double position) { return law.log_density(position); });
-  constexpr double near_kl = 0.5;
-  if (!(far.kl < near_kl + 4 * far.noise && law.covers(positions.front().y) && law.covers(positions.back().y))) {
-    const bool overflowed = std::isnan(far.kl);
-    return {overflowed ? std::numeric_limits<double>::infinity() : far.kl, far.standard_error, floor};
-  }
 
   for (double& y : ys) y = std::isfinite(y) ? law.score_of(y) : y;
-  const auto fit_scores = [&](double spacing) {
-    return fit(choose_knots(grid, ys, spacing), grid.n, normal_log_density);
-  };
-  // A fine fit sees structure that the coarse one averages away.
-  const Fit fine = fit_scores(finest_spacing);
-  const double pilot = std::max(fit_scores(coarsest_spacing).kl, fine.kl - 4 * fine.noise);
-  const Fit near = fit_scores(spacing_for(pilot, grid));
-  return {near.kl, near.standard_error, floor};
+  // Scores tie beyond the table, and in a gap of the law's support.
+  const bool scores_serve = law.covers(positions.front().y) && law.covers(positions.back().y) &&
+                            choose_knots(grid, ys, grid.spacing).size() == positions.size();
+  const Fit best = scores_serve ? fit_scores(grid, ys)
+                                : fit(positions, grid.n, [&](double position) { return law.log_density(position); });
+  const bool overflowed = std::isnan(best.kl);
+  return {overflowed ? std::numeric_limits<double>::infinity() : best.kl, best.standard_error, floor};
 }
 
 }  // namespace mixula::metrics

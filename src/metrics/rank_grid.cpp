@@ -7,7 +7,7 @@
 
 namespace mixula::metrics {
 
-RankGrid::RankGrid(Index size, double spacing) : n(size) {
+RankGrid::RankGrid(Index size, double score_spacing) : n(size), spacing(score_spacing) {
   constexpr double outermost_score = 8;
   const auto count = double(n);
   const auto reach = int(outermost_score / spacing);

@@ -14,7 +14,7 @@ namespace {
 using backend::extents;
 using backend::Matrix;
 
-constexpr Index most_lags = 4;
+constexpr Index lags = 4;
 
 /// The head of a shuffle: the rows of a file may be sorted, or come chain by chain.
 std::vector<Index> choose_members(const Batching& batching) {
@@ -86,11 +86,11 @@ std::vector<double> SampleTransport::sums(Index rows, Index columns, const backe
 // relative spread hardly does, and comes from pairs of batches.
 void SampleTransport::add_null_cost(const Sorted& reference, double order, const Matrix& out, NullCost& null) {
   const Batching& batching = reference_.batching;
-  const Index lags = std::min(most_lags, batching.count / 2);
-  if (lags == 0) return;
+  if (batching.count < 2 * lags) return;
+  const auto cells = double(std::min(chains_.points.rows, batching.size));
   const double variance = 1 / double(chains_.points.rows) + 1 / double(batching.size);
   const std::vector<double> noise =
-      sums(reference.keys.rows, batching.size, backend::QuantileNoise{reference.keys, variance, order}, out);
+      sums(reference.keys.rows, batching.size, backend::QuantileNoise{reference.keys, cells, variance, order}, out);
   null.mean += std::reduce(noise.begin(), noise.end()) * absolute_moment(order) / double(batching.size * views_.count);
 
   null.between_batches.resize(lags * batching.count);
@@ -156,6 +156,8 @@ Reading SampleTransport::estimate(double order, double risk) {
   const double spread = pairs.mean() > 0 ? pairs.sample_variance() / (pairs.mean() * pairs.mean()) : 0;
   const double floor =
       null.between_batches.empty() ? missing : null.mean * model::gamma_upper_quantile(1, spread, risk);
+  // Under the floor the error is of second order, and across a gap in the support far larger than the first-order one.
+  if (costs.mean() < floor) variance = std::max(variance, null.mean * null.mean * spread);
   return Reading{costs.mean(), std::sqrt(variance), floor}.root(order);
 }
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 #include "input/checks.hpp"
 
@@ -33,8 +32,8 @@ double Parameters::positive(const std::string& name, double fallback) {
   return value;
 }
 
-const std::vector<double>& Parameters::list(const std::string& name, Parameter fallback) {
-  return component_->parameters.try_emplace(name, std::move(fallback)).first->second.values;
+const std::vector<double>& Parameters::list(const std::string& name, const Parameter& fallback) {
+  return component_->parameters.try_emplace(name, fallback).first->second.values;
 }
 
 void Parameters::require(bool holds, const std::string& name, std::string_view reason) const {

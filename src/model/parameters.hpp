@@ -18,7 +18,7 @@ class Parameters {
   [[nodiscard]] double number(const std::string& name, double fallback);
   [[nodiscard]] double positive(const std::string& name, double fallback);
   /// A single number counts as a list of one.
-  [[nodiscard]] const std::vector<double>& list(const std::string& name, Parameter fallback);
+  [[nodiscard]] const std::vector<double>& list(const std::string& name, const Parameter& fallback);
 
   void require(bool holds, const std::string& name, std::string_view reason) const;
 

@@ -43,10 +43,10 @@ double overshoot(const Target& target, double step_size, double r) {
 
 /// The radius beyond which every step overshoots: nothing if far steps do not, and zero if all steps do.
 std::optional<double> flip_radius(const Target& target, double step_size) {
-  if (overshoot(target, step_size, far_away) <= 0) return std::nullopt;
+  if (overshoot(target, step_size, far_away) < 0) return std::nullopt;
   constexpr double ratio = 1.1;
   double r = far_away;
-  while (!(overshoot(target, step_size, r) <= 0)) {
+  while (!(overshoot(target, step_size, r) < 0)) {
     r /= ratio;
     if (r < 1 / far_away) return 0;
   }
@@ -69,11 +69,19 @@ bool float32_has_the_range(const Problem& problem, double noise) {
     return false;
   }
   const double reach = target_reach(problem);
-  return std::ranges::all_of(std::array{reach / 2, reach, std::max(reach, start_reach(problem))}, [&](double r) {
+  // A tamed drift is at most 1, so the noise can hold chains far outside the target, with an exponential tail.
+  const double slack = problem.scheme.tamed ? 1 + spec.step_size * (double(spec.dim) + 30) + 10 * noise : 0;
+  const double outermost = std::max(reach, start_reach(problem));
+  return std::ranges::all_of(std::array{reach / 2, reach, outermost, outermost + slack}, [&](double r) {
     const double drift = spec.step_size * r * problem.target.slope(r, Precision::float64);
-    const double error = spec.step_size * r * problem.target.slope(r, Precision::float32) - drift;
-    // A drift this large ends a plain chain in either precision, but a tamed one has to square it.
-    if (std::abs(drift) * root_dim > largest) return !problem.scheme.tamed;
+    const double narrow = spec.step_size * r * problem.target.slope(r, Precision::float32);
+    const double error = narrow - drift;
+    // A drift this large ends a plain chain, and is capped in a tamed one. The cap changes only the direction of a
+    // separable drift that is tamed as a whole.
+    if (std::abs(drift) > 1e15) {
+      const bool keeps_direction = problem.target.radial || problem.scheme.acts_by_coordinate;
+      return !problem.scheme.tamed || (keeps_direction && !std::isnan(narrow));
+    }
     return std::abs(error) <= 1e-3 * (noise + std::abs(drift));
   });
 }

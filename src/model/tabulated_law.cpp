@@ -11,42 +11,7 @@
 namespace mixula::model {
 namespace {
 
-using LogDensity = TabulatedLaw::LogDensity;
-
-/// Below its peak by this much, a log density holds no mass that matters.
-constexpr double depth = 60;
-/// exp(2 s) is finite within it.
-constexpr double widest_position = 340;
 constexpr double least_tail = 1e-19;
-
-struct Bulk {
-  double low;
-  double high;
-  double peak;
-};
-
-/// Narrows a grid onto the interval where the density is not negligible, however narrow that is.
-std::optional<Bulk> find_bulk(const LogDensity& log_density) {
-  constexpr int cells = 1024;
-  Bulk bulk{-widest_position, widest_position, 0};
-  std::vector<double> heights(cells + 1);
-  for (int pass = 0; pass < 16; ++pass) {
-    const double width = (bulk.high - bulk.low) / cells;
-    for (int i = 0; i <= cells; ++i) {
-      const double height = log_density(bulk.low + i * width);
-      heights[i] = std::isnan(height) ? -std::numeric_limits<double>::infinity() : height;
-    }
-    const double peak = std::ranges::max(heights);
-    if (!std::isfinite(peak)) return std::nullopt;
-    const auto matters = [&](double height) { return height >= peak - 2 * depth; };
-    const auto first = double(std::ranges::find_if(heights, matters) - heights.begin());
-    const auto last = double(heights.rend() - std::find_if(heights.rbegin(), heights.rend(), matters) - 1);
-    if (pass == 0 && (first == 0 || last == cells)) return std::nullopt;
-    bulk = {bulk.low + (first - 1) * width, bulk.low + (last + 1) * width, peak};
-    if (last - first > cells / 4.0) return bulk;
-  }
-  return std::nullopt;
-}
 
 struct Panel {
   double low;
@@ -60,11 +25,9 @@ class PanelMaker {
   PanelMaker(const backend::Chart& chart, const LogDensity& log_density, double peak)
       : chart_(chart), log_density_(&log_density), peak_(peak) {}
 
-  std::vector<Panel> cover(double low, double high) {
-    constexpr int first_panels = 128;
-    constexpr int most_halvings = 30;
-    const double width = (high - low) / first_panels;
-    for (int i = 0; i < first_panels; ++i) add(low + i * width, low + (i + 1) * width, most_halvings);
+  std::vector<Panel> cover(const std::vector<double>& breakpoints) {
+    constexpr int most_halvings = 36;
+    for (std::size_t i = 1; i < breakpoints.size(); ++i) add(breakpoints[i - 1], breakpoints[i], most_halvings);
     return std::move(panels_);
   }
 
@@ -91,8 +54,10 @@ class PanelMaker {
         top = std::max(top, at_node);
       }
     }
-    const bool straight = bend < 3e-4 * std::max(1.0, -top) && std::abs(right - left) < 0.5;
-    if (straight || top < -depth || halvings_left == 0) {
+    // Nothing is straighter than the rounding of a log density of this size.
+    const double tolerance = std::max(3e-4 * std::max(1.0, -top), 1e-13 * std::abs(peak_));
+    const bool straight = bend < tolerance && std::abs(right - left) < std::max(0.25, 2 * tolerance);
+    if (straight || top < -negligible_depth || halvings_left == 0) {
       panels_.push_back(panel);
       return;
     }
@@ -111,10 +76,11 @@ class PanelMaker {
 TabulatedLaw::TabulatedLaw(const backend::Chart& chart, LogDensity log_density)
     : chart_(chart), log_density_(std::move(log_density)) {}
 
-std::optional<TabulatedLaw> TabulatedLaw::tabulate(const backend::Chart& chart, LogDensity log_density) {
-  const std::optional<Bulk> bulk = find_bulk(log_density);
+std::optional<TabulatedLaw> TabulatedLaw::tabulate(const backend::Chart& chart, LogDensity log_density,
+                                                   const std::vector<double>& modes) {
+  const std::optional<Bulk> bulk = bulk_around(log_density, modes);
   if (!bulk) return std::nullopt;
-  const std::vector<Panel> panels = PanelMaker(chart, log_density, bulk->peak).cover(bulk->low, bulk->high);
+  const std::vector<Panel> panels = PanelMaker(chart, log_density, bulk->peak).cover(bulk->breakpoints);
 
   // Each tail is summed from its own end, since 1 - F has no digits left there.
   std::vector<double> above(panels.size() + 1, 0);
@@ -124,7 +90,8 @@ std::optional<TabulatedLaw> TabulatedLaw::tabulate(const backend::Chart& chart, 
   TabulatedLaw law(chart, std::move(log_density));
   law.log_mass_ = bulk->peak + std::log(mass);
   double below = 0;
-  for (std::size_t i = 0; i < panels.size(); below += panels[i++].mass) {
+  for (std::size_t i = 0; i < panels.size(); ++i) {
+    if (i > 0) below += panels[i - 1].mass;
     law.mean_square_ += panels[i].second_moment / mass;
     if (std::min(below, above[i]) < least_tail * mass) continue;
     const double position = panels[i].low;

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <vector>
 
 #include "backend/quantile_curve.hpp"
+#include "model/modes.hpp"
 
 namespace mixula::model {
 
@@ -12,11 +12,10 @@ namespace mixula::model {
 /// |z| = 9.
 class TabulatedLaw {
  public:
-  using LogDensity = std::function<double(double position)>;
-
   /// The density is that of the chart position, up to a constant. Nothing if its mass is not within the range of
   /// double.
-  [[nodiscard]] static std::optional<TabulatedLaw> tabulate(const backend::Chart& chart, LogDensity log_density);
+  [[nodiscard]] static std::optional<TabulatedLaw> tabulate(const backend::Chart& chart, LogDensity log_density,
+                                                            const std::vector<double>& modes);
 
   [[nodiscard]] const backend::Chart& chart() const { return chart_; }
   [[nodiscard]] double log_density(double position) const { return log_density_(position) - log_mass_; }

@@ -41,9 +41,9 @@ Target target_of(const Potential& potential, const std::string& name, double smo
           .tail_exponent = tail_exponent};
 }
 
-const std::vector<double>& read_exponents(Parameters& parameters, Parameter fallback,
+const std::vector<double>& read_exponents(Parameters& parameters, const Parameter& fallback,
                                           std::string_view unless_positive) {
-  const std::vector<double>& exponents = parameters.list("exponents", std::move(fallback));
+  const std::vector<double>& exponents = parameters.list("exponents", fallback);
   parameters.require(exponents.size() <= p::max_terms, "exponents",
                      fmt::format("takes at most {} terms", p::max_terms));
   parameters.require(std::ranges::min(exponents) > 0, "exponents", unless_positive);
@@ -81,8 +81,10 @@ Target power_mix(Parameters& parameters, Index /*dim*/) {
   std::erase_if(weight_of_exponent, [](const auto& term) { return term.second == 0; });
   parameters.require(!weight_of_exponent.empty() && weight_of_exponent.rbegin()->second > 0, "weights",
                      "the highest power needs a positive weight, or the density cannot be normalised");
-  return target_of(potential, fmt::format("PowerMix<{}>", exponents.size()), std::max(holder, super_linear),
-                   weight_of_exponent.rbegin()->first);
+  Target target = target_of(potential, fmt::format("PowerMix<{}>", exponents.size()), std::max(holder, super_linear),
+                            weight_of_exponent.rbegin()->first);
+  target.may_have_far_wells = std::ranges::min(weights) < 0;
+  return target;
 }
 
 Target linear_tails(Parameters& parameters, Index /*dim*/) {

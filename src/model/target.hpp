@@ -20,8 +20,9 @@ struct Target {
   std::function<double(double)> profile;
   /// profile'(r) / r, computed in the given precision.
   std::function<double(double, Precision)> slope;
-  double smoothness = 1;     ///< L, the largest Holder constant of the gradient, and at least 1.
-  double tail_exponent = 2;  ///< beta: U grows like r^beta.
+  bool may_have_far_wells = false;  ///< Beyond barriers of any height, where only a thorough search finds them.
+  double smoothness = 1;            ///< L, the largest Holder constant of the gradient, and at least 1.
+  double tail_exponent = 2;         ///< beta: U grows like r^beta.
 };
 
 /// Fills the component's defaults in. Throws InputError.

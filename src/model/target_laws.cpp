@@ -14,19 +14,30 @@ double log_cosh(double s) {
   return std::log1p(2 * half * half);
 }
 
+LogDensity log_radius_density(const Target& target, Index dim) {
+  return [profile = target.profile, dim](double s) { return double(dim) * s - profile(std::exp(s)); };
+}
+
 std::optional<TabulatedLaw> radius_law(const Target& target, Index dim) {
-  return TabulatedLaw::tabulate({.logarithmic = true}, [profile = target.profile, dim](double s) {
-    return double(dim) * s - profile(std::exp(s));
-  });
+  const LogDensity density = log_radius_density(target, dim);
+  return TabulatedLaw::tabulate({.logarithmic = true}, density, find_modes(density, target.may_have_far_wells));
 }
 
 std::optional<TabulatedLaw> coordinate_law(const Target& target) {
-  const std::optional<TabulatedLaw> distance = radius_law(target, 1);
-  if (!distance) return std::nullopt;
-  const double width = 2 * distance->value_at_score(0);
-  return TabulatedLaw::tabulate({.centre = target.centre, .width = width}, [profile = target.profile, width](double s) {
+  const LogDensity of_size = log_radius_density(target, 1);
+  const std::vector<double> size_modes = find_modes(of_size, target.may_have_far_wells);
+  const std::optional<TabulatedLaw> size = TabulatedLaw::tabulate({.logarithmic = true}, of_size, size_modes);
+  if (!size) return std::nullopt;
+  const double width = 2 * size->value_at_score(0);
+  std::vector<double> modes{0};
+  for (const double mode : size_modes) {
+    const double position = std::asinh(std::exp(mode) / width);
+    modes.insert(modes.end(), {-position, position});
+  }
+  const auto density = [profile = target.profile, width](double s) {
     return log_cosh(s) - profile(width * std::sinh(s));
-  });
+  };
+  return TabulatedLaw::tabulate({.centre = target.centre, .width = width}, density, modes);
 }
 
 }  // namespace
@@ -53,7 +64,7 @@ TargetLaws tabulate_laws(const Target& target, const Component& potential, Index
 }
 
 TabulatedLaw cotangent_law(Index dim) {
-  return TabulatedLaw::tabulate({}, [dim](double s) { return -double(dim - 1) * log_cosh(s); }).value();
+  return TabulatedLaw::tabulate({}, [dim](double s) { return -double(dim - 1) * log_cosh(s); }, {0}).value();
 }
 
 }  // namespace mixula::model

@@ -17,6 +17,13 @@ concept RadialPotential = __is_base_of(Radial, Potential);
 template <class Potential>
 concept SeparablePotential = __is_base_of(Separable, Potential);
 
+/// Limits a drift to a size whose square can still be summed. Taming makes no difference between such sizes.
+template <class Real>
+MIXULA_HD Real capped(Real drift) {
+  constexpr double cap = sizeof(typename Maths<Real>::Scalar) == sizeof(float) ? 1e15 : 1e150;
+  return min(max(drift, Real(-cap)), Real(cap));
+}
+
 /// A multiple of grad U at one chain's state, evaluated coordinate by coordinate.
 template <class Real>
 struct RadialGradient {
@@ -25,9 +32,13 @@ struct RadialGradient {
   MIXULA_HD Real operator()(Real x) const { return slope * x; }
   [[nodiscard]] MIXULA_HD RadialGradient times(Real factor) const { return {slope * factor}; }
 
+  [[nodiscard]] MIXULA_HD RadialGradient without_overflow() const { return {capped(slope)}; }
+
+  /// This over 1 + its norm.
   template <class Chain>
-  MIXULA_HD Real norm(Chain& chain) const {
-    return abs(slope) * sqrt(chain.squared_norm());
+  MIXULA_HD RadialGradient tamed(Chain& chain) const {
+    const Real bounded = capped(slope);
+    return {bounded * reciprocal(Real(1) + abs(bounded) * sqrt(chain.squared_norm()))};
   }
 };
 
@@ -39,12 +50,18 @@ struct SeparableGradient {
   MIXULA_HD Real operator()(Real x) const { return scale * potential.derivative(x); }
   [[nodiscard]] MIXULA_HD SeparableGradient times(Real factor) const { return {potential, scale * factor}; }
 
+  [[nodiscard]] MIXULA_HD auto without_overflow() const {
+    return [*this](Real x) { return capped((*this)(x)); };
+  }
+
   template <class Chain>
-  MIXULA_HD Real norm(Chain& chain) const {
-    return sqrt(chain.sum([this](Real x) {
-      const Real entry = (*this)(x);
+  MIXULA_HD auto tamed(Chain& chain) const {
+    const auto bounded = without_overflow();
+    const Real norm = sqrt(chain.sum([&bounded](Real x) {
+      const Real entry = bounded(x);
       return entry * entry;
     }));
+    return [bounded, factor = reciprocal(Real(1) + norm)](Real x) { return factor * bounded(x); };
   }
 };
 

@@ -9,7 +9,7 @@ struct Tamed {
   template <class Potential, class Chain, class Scalar, class Real = typename Chain::Real>
   MIXULA_HD void operator()(const Potential& potential, Chain& chain, Scalar eta) const {
     const auto drift = gradient_at(potential, chain).times(Real(eta));
-    chain.diffuse(eta + eta, drift.times(reciprocal(Real(1) + drift.norm(chain))));
+    chain.diffuse(eta + eta, drift.tamed(chain));
   }
 };
 
@@ -17,7 +17,7 @@ struct Tamed {
 struct TamedCoordinate {
   template <class Potential, class Chain, class Scalar, class Real = typename Chain::Real>
   MIXULA_HD void operator()(const Potential& potential, Chain& chain, Scalar eta) const {
-    const auto drift = gradient_at(potential, chain).times(Real(eta));
+    const auto drift = gradient_at(potential, chain).times(Real(eta)).without_overflow();
     chain.diffuse(eta + eta, [&drift](Real x) {
       const Real entry = drift(x);
       return entry * reciprocal(Real(1) + abs(entry));

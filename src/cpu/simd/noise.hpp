@@ -91,7 +91,7 @@ class Noise {
   }
 
   static MIXULA_HD Words load_words(const uint64_t* words, int vector) {
-    return hn::Load(WordsTag{}, words + vector * word_lanes);
+    return hn::Load(WordsTag{}, words + Index{vector} * word_lanes);
   }
 
   MIXULA_HD void draw_tile_words(PhiloxBlock<Word> counter, int lane, int packs) {

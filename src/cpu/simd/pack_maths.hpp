@@ -46,7 +46,7 @@ struct Maths<cpu::HWY_NAMESPACE::Pack<T, Width>> {
   static MIXULA_HD Real exp2(const Real& x) {
     // Two factors reach the largest numbers and the subnormals, which one exponent field cannot.
     const Real half = clamp(round(x * Real(0.5)), 1 - exponent_bias, exponent_bias);
-    return select(x == x, exp2_flushing(x - half) * power_of_two(half + Real(rounder)), x);
+    return select(x <= Real(infinity), exp2_flushing(x - half) * power_of_two(half + Real(rounder)), x);
   }
 
   static MIXULA_HD Real exp2_flushing(const Real& x) {

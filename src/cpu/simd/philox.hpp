@@ -44,7 +44,8 @@ class Philox {
   [[nodiscard]] MIXULA_HD PhiloxBlock<Words> prefix(Words x, Word z, Words w) const {
     const Words first = product(x, x_multiplier);
     const Words second = product(hn::Xor3(high(first), w, spread(keys_[0][1])), z_multiplier);
-    const Words third = product(hn::Xor(high(second), spread((z * z_multiplier) ^ keys_[1][0])), x_multiplier);
+    const Words third =
+        product(hn::Xor(high(second), spread((uint64_t{z} * z_multiplier) ^ keys_[1][0])), x_multiplier);
     return {first, hn::Xor(second, spread(keys_[2][0])), high(third), third};
   }
 
