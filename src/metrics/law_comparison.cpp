@@ -37,6 +37,22 @@ double kuiper_floor(Index n, double risk) {
   return level / (root + 0.155 + 0.24 / root);
 }
 
+double mass_below(const model::TabulatedLaw& law, double value) {
+  return model::normal_cdf(law.score_of(law.chart().position_of(value)));
+}
+
+/// The relative spread of the law's mass between the smallest and the largest value, when that mass is tiny. Its
+/// logarithm follows the log rank of the outermost value, which has a Gumbel law.
+double spread_of_spanned_mass(const model::TabulatedLaw& law, const RankGrid& grid, std::span<const double> values) {
+  const auto spanned = [&](std::size_t inward) {
+    return mass_below(law, values[values.size() - 1 - inward]) - mass_below(law, values[inward]);
+  };
+  const std::size_t inward = std::min<std::size_t>(7, values.size() / 4);
+  const double log_ranks = model::digamma(double(grid.ranks[inward] + 1)) - model::digamma(1);
+  const double log_sd = std::log(spanned(0) / spanned(inward)) / log_ranks * pi / std::sqrt(6);
+  return std::isfinite(log_sd) ? std::sqrt(-std::expm1(-log_sd * log_sd)) : 1;
+}
+
 /// W^order of perfect samples, whose order statistics are drawn directly from gamma-distributed spacings.
 std::vector<double> simulate_null_costs(const model::TabulatedLaw& law, Index n, double order) {
   constexpr int samples = 500;
@@ -81,7 +97,7 @@ Reading LawComparison::tv(std::span<const double> values, double risk) const {
   Extreme deficit;
   const auto n = double(grid_.n);
   for (std::size_t i = 0; i < values.size(); ++i) {
-    const double expected = model::normal_cdf(law_.score_of(law_.chart().position_of(values[i])));
+    const double expected = mass_below(law_, values[i]);
     const double before = double(grid_.ranks[i]) / n;
     const double after = double(grid_.ranks[i] + 1) / n;
     if (after - expected > excess.gap) excess = {after - expected, after};
@@ -89,8 +105,11 @@ Reading LawComparison::tv(std::span<const double> values, double risk) const {
   }
   const double value = std::min(excess.gap + deficit.gap, 1.0);
   const double share = std::abs(excess.share_below - deficit.share_below);
-  // Once the interval holds every chain, what varies is the law's mass inside it.
-  const double error = share == 1 ? std::min(1 - value, 1 / n) : std::sqrt(share * (1 - share) / n);
+  // The error is binomial, less what choosing the best interval takes from it when few chains lie outside. With none
+  // outside, what varies is the law's mass inside.
+  const double outside = n * (1 - share);
+  const double error = share == 1 ? std::min(1 - value, 1 / n) * spread_of_spanned_mass(law_, grid_, values)
+                                  : std::sqrt(share * (1 - share) / n * outside / (outside + 1));
   return {value, error, kuiper_floor(grid_.n, risk)};
 }
 
