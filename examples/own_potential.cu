@@ -16,7 +16,7 @@ int main() {
   thrust::device_vector<float> x(options.chains * options.dim, 0.0F);
   cudaStream_t stream = nullptr;
   mixula::Stepper<float> stepper(options, stream);
-  stepper.advance_async(x.data().get(), Cosh{}, mixula::schemes::Ula{}, 500, stream);
+  stepper.advance_async(x.data().get(), Cosh{}, 500, stream);
   if (stepper.divergence(stream).count > 0) return 1;
   std::printf("E x_j^2 = %.3f\n", thrust::inner_product(x.begin(), x.end(), x.begin(), 0.0) / x.size());
 }

@@ -4,7 +4,7 @@
 namespace mixula::gpu {
 namespace {
 
-__global__ void open_ledger_kernel(kernels::Ledger* ledger, Index step) { *ledger = {step, 0, 0, ~0ULL}; }
+__global__ void open_ledger_kernel(kernels::Ledger* ledger, Index step) { *ledger = {step, step, 0, 0, ~0ULL}; }
 
 __global__ void post_to_ledger_kernel(kernels::Ledger* ledger, int steps) {
   ledger->step += steps;

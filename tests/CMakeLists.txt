@@ -11,6 +11,7 @@ add_executable(mixula_tests
   memory_test.cpp
   model_test.cpp
   noise_test.cpp
+  schemes_test.cpp
   simd_test.cpp
   spec_test.cpp
   stepping_test.cpp

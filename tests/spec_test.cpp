@@ -108,6 +108,8 @@ TEST_F(SpecFile, ABadValueIsRefusedWithItsKeyAndValue) {
       {{{"potential.exponent", "1"}}, "'exponent'; did you mean 'exponents'"},
       {{{"potential", "gausian"}}, "did you mean 'gaussian'"},
       {{{"scheme", "tame"}}, "did you mean 'tamed'"},
+      {{{"scheme", "smoothed"}, {"scheme.p", "0.5"}}, "scheme.p = 0.5"},
+      {{{"scheme", "baoab"}, {"scheme.friction", "0"}}, "scheme.friction = 0"},
       {{{"metrics", "sliced"}}, "did you mean 'sliced_w2'"},
       {{{"precision", "float46"}}, "unknown precision 'float46'"},
   };

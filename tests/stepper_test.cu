@@ -45,8 +45,8 @@ class CudaStepper : public testing::Test {
     const backend::OwnedMatrix buffer(*device, backend::extents(Index(start.size()) + offset, 1, sizeof(Real)));
     const backend::Matrix states = buffer.view().row_range(offset, Index(start.size()));
     upload(*device, start, states);
-    Stepper<Real> stepper({.dim = spec.dim, .chains = spec.chains, .step_size = spec.step_size, .seed = spec.seed},
-                          stream);
+    Stepper<Real, schemes::Tamed> stepper(
+        {.dim = spec.dim, .chains = spec.chains, .step_size = spec.step_size, .seed = spec.seed}, stream);
     queue(stepper, states.as<Real>());
     EXPECT_EQ(stepper.divergence(stream).count, 0);
     return download(*device, states);
@@ -54,8 +54,8 @@ class CudaStepper : public testing::Test {
 
   template <class Real>
   auto steps_of_own_well(int steps) {
-    return [this, steps](Stepper<Real>& stepper, Real* states) {
-      stepper.advance_async(states, OwnWell{{}, one->get()}, schemes::Tamed{}, steps, stream);
+    return [this, steps](Stepper<Real, schemes::Tamed>& stepper, Real* states) {
+      stepper.advance_async(states, OwnWell{{}, one->get()}, steps, stream);
     };
   }
 
@@ -112,7 +112,7 @@ TEST_F(CudaStepper, AgreesWithTheRunTimeKernelOnUnalignedMemory) {
 TEST_F(CudaStepper, AReplayedGraphTakesNewSteps) {
   const Spec spec = well(33, 31, Backend::cpu);
   const std::vector<double> start = Ensemble(spec).states();
-  const auto replay_three_times = [this](Stepper<float>& stepper, float* states) {
+  const auto replay_three_times = [this](Stepper<float, schemes::Tamed>& stepper, float* states) {
     cudaGraph_t graph = nullptr;
     cudaGraphExec_t executable = nullptr;
     ASSERT_EQ(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), cudaSuccess);

@@ -17,10 +17,10 @@ const Component power_mix{"power-mix", {{"exponents", {2.5, 3}}, {"weights", {1,
 
 TEST_P(Stepping, EveryPotentialAndSchemeFollowsThePlainLoop) {
   for (const Component& potential : some_potentials()) {
-    for (const CatalogEntry& scheme : catalog().schemes) {
-      SCOPED_TRACE(potential.name + " " + std::string(scheme.name));
+    for (const Component& scheme : some_schemes()) {
+      SCOPED_TRACE(potential.name + " " + scheme.name);
       expect_plain_trajectories(here({.potential = potential,
-                                      .scheme = {std::string(scheme.name)},
+                                      .scheme = scheme,
                                       .dim = 7,
                                       .chains = 70,
                                       .step_size = 0.02,
@@ -57,6 +57,36 @@ TEST_P(Stepping, RandomSpecsFollowThePlainLoop) {
                                     .seed = random(),
                                     .first_chain = below(std::size_t{1} << 39U)}),
                               4);
+  }
+}
+
+// The sizes reach each residence on a GPU, and both layouts on a CPU.
+TEST_P(Stepping, EverySchemeFollowsThePlainLoopInEveryShapeHoweverItIsStopped) {
+  for (const auto& [dim, chains] : {std::pair{2, 131}, std::pair{37, 4100}, std::pair{1100, 3}, std::pair{8301, 2}}) {
+    for (const Component& potential : {Component{"gaussian"}, Component{"gaussian", {{"mean", 0.5}}}}) {
+      for (const Component& scheme : some_schemes()) {
+        SCOPED_TRACE(scheme.name + " " + std::to_string(dim));
+        Spec spec = here({.potential = potential,
+                          .scheme = scheme,
+                          .init = {"target"},
+                          .dim = dim,
+                          .chains = chains,
+                          .steps = 3,
+                          .step_size = scheme.name == "zeroth-order" ? 0.1 / dim : 0.5 / std::cbrt(dim),
+                          .step_decay = 0.2});
+        if (scheme.name == "zeroth-order") spec.scheme.parameters["mu"] = 1;
+        expect_plain_trajectories(spec, 3);
+
+        Ensemble straight(spec);
+        straight.advance(3);
+        spec.threads = 3;
+        Ensemble stopped(spec);
+        stopped.advance(1);
+        stopped.advance(2);
+        EXPECT_EQ(stopped.states(), straight.states());
+        EXPECT_EQ(measured(stopped, "acceptance").value, measured(straight, "acceptance").value);
+      }
+    }
   }
 }
 
@@ -171,6 +201,19 @@ TEST(InstructionSets, EachFollowsThePlainLoop) {
           spec.potential = potential;
           spec.dim = dim;
           expect_plain_trajectories(spec, 3);
+        }
+      }
+      for (const Component& scheme : some_schemes()) {
+        for (const std::int64_t chains : {1, 131}) {
+          SCOPED_TRACE(std::string(set) + " " + scheme.name);
+          expect_plain_trajectories({.potential = power_mix,
+                                     .scheme = scheme,
+                                     .dim = 70,
+                                     .chains = chains,
+                                     .step_size = 0.0005,
+                                     .backend = Backend::cpu,
+                                     .precision = precision},
+                                    3);
         }
       }
     }

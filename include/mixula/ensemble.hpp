@@ -37,7 +37,7 @@ class Ensemble {
   [[nodiscard]] std::vector<double> states() const;
 
   /// Replaces the states and the step number, and forgets past divergence. Distances that rest on a symmetry of the
-  /// spec's start are lower bounds from then on.
+  /// spec's start are lower bounds from then on. baoab draws new velocities, and acceptance is counted anew.
   void restore(std::span<const double> states, std::int64_t step = 0);
 
   /// Writes the states as a .npy file in the ensemble's precision.

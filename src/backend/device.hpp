@@ -2,7 +2,7 @@
 #pragma once
 
 #include <mixula/chain_options.hpp>
-#include <mixula/random/counter.hpp>
+#include <mixula/schemes/chain.hpp>
 
 #include <cstddef>
 #include <memory>
@@ -23,6 +23,7 @@ struct Functor {
   int index = 0;                      ///< In the list of built-ins that the CPU kernels have.
   std::string type_name{};            ///< For NVRTC.
   std::shared_ptr<const void> value;  ///< The object itself.
+  Needs needs{};                      ///< Of a scheme.
 };
 
 /// Advances one matrix of states.
@@ -36,6 +37,8 @@ class Sampler {
   /// Waits for queued work.
   [[nodiscard]] virtual Divergence divergence() = 0;
   virtual void energies(double* out) = 0;
+  /// The steps that each chain has accepted since the last restart; null for a scheme that never rejects.
+  [[nodiscard]] virtual double* accepted() = 0;
 };
 
 /// Pointers and matrices are in the device's memory, except the host side of a copy. Calls take effect in order, and
@@ -62,6 +65,8 @@ class Device {
   /// Sorts each row in place. `spare` has room for a copy of the keys.
   virtual void sort_rows(const Matrix& keys, void* spare) = 0;
 
+  /// What a sampler would allocate.
+  [[nodiscard]] virtual double sampler_bytes(const Matrix& states, const Needs& needs) const = 0;
   [[nodiscard]] virtual std::unique_ptr<Sampler> make_sampler(const Matrix& states, const Functor& potential,
                                                               const Functor& scheme, const ChainOptions& options) = 0;
 };

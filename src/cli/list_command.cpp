@@ -11,7 +11,7 @@ void print_section(std::string_view title, const std::vector<CatalogEntry>& entr
   fmt::print("{}\n", title);
   for (const CatalogEntry& entry : entries) {
     const std::string keys = entry.parameters.empty() ? "" : fmt::format("  [{}]", fmt::join(entry.parameters, ", "));
-    fmt::print("  {:<18}{}{}\n", entry.name, entry.summary, keys);
+    fmt::print("  {:<21}{}{}\n", entry.name, entry.summary, keys);
   }
 }
 

@@ -33,7 +33,8 @@ void show(const std::string& text) {
 std::string divergence_message(const RunResult& result, bool radius_was_given) {
   const Spec& spec = result.spec;
   const std::int64_t first_step = result.divergence.first_step.value_or(0);
-  std::string remedy = spec.scheme.name == "ula" ? "lower --step-size, use --scheme tamed" : "lower --step-size";
+  std::string remedy =
+      !spec.scheme.name.starts_with("tamed") ? "lower --step-size, use --scheme tamed" : "lower --step-size";
   if (radius_was_given) remedy += ", raise --escape-radius";
   return fmt::format(
       "{} of {} chains diverged, the first at step {} (not finite, or beyond |x| = {:.4g}); {} or start "

@@ -46,10 +46,11 @@ class CpuDevice final : public backend::Device {
 
   void fill_normal(const Matrix& out, Seed seed, Purpose purpose, Index first_chain) override {
     const Task model{.layout = layout_for(out), .seed = seed, .purpose = purpose, .first_chain = first_chain};
-    workers_.for_each_task(out, model, out.columns, 4, [&](const Kernels& kernels, const Task& task, Index first) {
-      std::memset(task.states, 0, out.row_range(first, task.rows).bytes());
-      kernels.add_normals(task);
-    });
+    workers_.for_each_task(out, model, scratch_packs_for(out, 1, workers_.lanes(out)), 4,
+                           [&](const Kernels& kernels, const Task& task, Index first) {
+                             std::memset(task.states, 0, out.row_range(first, task.rows).bytes());
+                             kernels.add_normals(task);
+                           });
   }
 
   void map(Index rows, Index columns, const backend::MapPass& pass) override {
@@ -100,9 +101,16 @@ class CpuDevice final : public backend::Device {
     });
   }
 
+  [[nodiscard]] double sampler_bytes(const Matrix& states, const Needs& needs) const override {
+    const int lanes = workers_.lanes(states);
+    const double scratch = double(workers_.threads()) * double(scratch_packs_for(states, needs.vectors, lanes)) * lanes;
+    const double second = needs.keeps_second ? double(states.rows) * double(states.columns) : 0;
+    return (scratch + second) * states.scalar_bytes + (needs.may_reject ? 8 * double(states.rows) : 0);
+  }
+
   std::unique_ptr<backend::Sampler> make_sampler(const Matrix& states, const backend::Functor& potential,
                                                  const backend::Functor& scheme, const ChainOptions& options) override {
-    return std::make_unique<CpuSampler>(workers_, states, potential, scheme.index, options);
+    return std::make_unique<CpuSampler>(*this, workers_, states, potential, scheme, options);
   }
 
  private:

@@ -7,13 +7,24 @@
 
 namespace mixula::cpu {
 
-CpuSampler::CpuSampler(Workers& workers, const backend::Matrix& states, backend::Functor potential, int scheme,
-                       const ChainOptions& options)
+CpuSampler::CpuSampler(backend::Device& device, Workers& workers, const backend::Matrix& states,
+                       backend::Functor potential, backend::Functor scheme, const ChainOptions& options)
     : workers_(&workers),
       states_(states),
       potential_(std::move(potential)),
-      model_{.layout = layout_for(states), .seed = options.seed, .first_chain = options.first_chain},
-      order_{scheme, {options.step_size, options.step_decay, options.escape_radius}, options.first_step, 0} {}
+      scheme_(std::move(scheme)),
+      second_(device, states.row_range(0, scheme_.needs.keeps_second ? states.rows : 0)),
+      accepted_(device, backend::extents(scheme_.needs.may_reject ? states.rows : 0)),
+      model_{.second = scheme_.needs.keeps_second ? second_.view().data : nullptr,
+             .layout = layout_for(states),
+             .seed = options.seed,
+             .first_chain = options.first_chain},
+      order_{.scheme = scheme_.index,
+             .scheme_parameters = scheme_.value.get(),
+             .rules = {options.step_size, options.step_decay, options.escape_radius},
+             .first_step = options.first_step,
+             .steps = 0,
+             .fresh = true} {}
 
 void CpuSampler::advance(Index steps) {
   do {
@@ -25,6 +36,7 @@ void CpuSampler::advance(Index steps) {
 
 void CpuSampler::restart(Index step) {
   order_.first_step = step;
+  order_.fresh = true;
   divergence_ = {};
 }
 
@@ -34,7 +46,12 @@ void CpuSampler::walk(int steps) {
   std::mutex divergence_mutex;
   const auto job = [&](const Kernels& kernels, const Task& task, Index first) {
     std::array<double, max_lanes> sound_states{};
-    kernels.walk(task, {potential_.index, potential_.value.get()}, order_, sound_states.data());
+    std::array<double, max_lanes> newly_accepted{};
+    kernels.walk(task, {potential_.index, potential_.value.get()}, order_, sound_states.data(), newly_accepted.data());
+    if (double* totals = accepted()) {
+      for (int row = 0; row < task.rows; ++row)
+        totals[first + row] = (order_.fresh ? 0 : totals[first + row]) + newly_accepted[row];
+    }
     for (int row = 0; row < task.rows; ++row) {
       if (sound_states[row] > steps) continue;
       for (Index j = 0; j < states_.columns; ++j) states_.set(first + row, j, std::numeric_limits<double>::quiet_NaN());
@@ -44,12 +61,14 @@ void CpuSampler::walk(int steps) {
       divergence_.first_step = std::min(step, divergence_.first_step.value_or(step));
     }
   };
-  workers_->for_each_task(states_, model_, states_.columns, steps + 1, job);
+  workers_->for_each_task(states_, model_, scratch_packs_for(states_, scheme_.needs.vectors, workers_->lanes(states_)),
+                          steps + 1, job);
   order_.first_step += steps;
+  order_.fresh = order_.fresh && steps == 0;
 }
 
 void CpuSampler::energies(double* out) {
-  workers_->for_each_task(states_, model_, states_.columns, 1,
+  workers_->for_each_task(states_, model_, scratch_packs_for(states_, 1, workers_->lanes(states_)), 1,
                           [&](const Kernels& kernels, const Task& task, Index first) {
                             kernels.energies(task, {potential_.index, potential_.value.get()}, out + first);
                           });

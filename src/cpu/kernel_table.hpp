@@ -15,7 +15,8 @@ enum class Layout {
 /// One thread's unit of work: a tile or a row.
 struct Task {
   void* states = nullptr;
-  void* scratch = nullptr;  ///< Room for a tile: dim packs.
+  void* second = nullptr;   ///< Like the states, for a scheme that keeps its second vector.
+  void* scratch = nullptr;  ///< Room for each vector of a tile, or for the second vector of a row.
   int rows = 0;
   int dim = 0;
   Layout layout = Layout::tile;
@@ -31,9 +32,11 @@ struct PotentialRef {
 
 struct WalkOrder {
   int scheme;  ///< In schemes::Builtin.
+  const void* scheme_parameters;
   WalkRules rules;
   Index first_step;
   int steps;
+  bool fresh;
 };
 
 /// out[l * out_stride + i] = <row i - centre, direction l>.
@@ -52,7 +55,7 @@ inline constexpr int projection_columns = 128;
 /// The kernels of one instruction set and precision. Per-chain results come back one double a row.
 struct Kernels {
   int lanes;
-  void (*walk)(const Task&, const PotentialRef&, const WalkOrder&, double* sound_states);
+  void (*walk)(const Task&, const PotentialRef&, const WalkOrder&, double* sound_states, double* accepted);
   void (*energies)(const Task&, const PotentialRef&, double* energies);
   void (*add_normals)(const Task&);
   void (*project)(const Task&, const Projection&);

@@ -16,6 +16,7 @@ class Workers {
       : set_(choose_instruction_set()), threads_(threads > 0 ? threads : omp_get_max_threads()), scratch_(device) {}
 
   [[nodiscard]] const InstructionSet& instruction_set() const { return set_; }
+  [[nodiscard]] int lanes(const backend::Matrix& states) const { return set_.kernels(states.scalar_bytes).lanes; }
   [[nodiscard]] int threads() const { return threads_; }
 
   /// Calls job(i) for each i below `count`. `elements` is the work in all, and a little of it stays on this thread.
@@ -40,13 +41,15 @@ class Workers {
     const bool tiled = model.layout == Layout::tile;
     const Index height = tiled ? kernels.lanes : 1;
     const backend::Matrix scratch =
-        scratch_.carve(backend::extents(threads_, tiled ? scratch_packs * kernels.lanes : 0, states.scalar_bytes))[0];
+        scratch_.carve(backend::extents(threads_, scratch_packs * kernels.lanes, states.scalar_bytes))[0];
     for_each(backend::ceil_div(states.rows, height), double(states.size()) * double(passes), [&](Index i, int thread) {
       const Index first = i * height;
       Task task = model;
       task.rows = int(std::min(height, states.rows - first));
       task.dim = int(states.columns);
       task.states = states.row_range(first, task.rows).data;
+      if (model.second != nullptr)
+        task.second = static_cast<std::byte*>(model.second) + states.row_range(0, first).bytes();
       task.scratch = scratch.row_range(thread, 1).data;
       task.first_chain += first;
       job(kernels, task, first);
@@ -64,6 +67,12 @@ inline Layout layout_for(const backend::Matrix& states) {
   constexpr Index widest_cached_tile = 1024;
   const bool few_tiles = states.rows < max_lanes && states.columns >= 4 * states.rows + 32;
   return states.columns > widest_cached_tile || few_tiles ? Layout::row : Layout::tile;
+}
+
+/// The packs of scratch that a task needs for this many vectors. A row's position stays where it is.
+inline Index scratch_packs_for(const backend::Matrix& states, int vectors, int lanes) {
+  if (layout_for(states) == Layout::tile) return vectors * states.columns;
+  return (vectors - 1) * backend::ceil_div(states.columns, lanes);
 }
 
 }  // namespace mixula::cpu

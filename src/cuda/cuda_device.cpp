@@ -47,7 +47,7 @@ class CudaSampler final : public backend::Sampler {
         potential_(std::move(potential)),
         scheme_(std::move(scheme)),
         stream_(stream),
-        launcher_(options, states.scalar_bytes, stream),
+        launcher_(options, states.scalar_bytes, scheme_.needs, stream),
         compiled_(compile({states.scalar_bytes, launcher_.shape(), potential_.type_name, scheme_.type_name,
                            current_architecture(), ptx_is_forced()})) {
     cudaLibrary_t library = nullptr;
@@ -65,6 +65,7 @@ class CudaSampler final : public backend::Sampler {
     launcher_.advance(advance_, states_, potential_.value.get(), scheme_.value.get(), steps, stream_);
   }
   void restart(Index step) override { launcher_.restart(step, stream_); }
+  double* accepted() override { return launcher_.accepted(); }
   Divergence divergence() override { return launcher_.divergence(stream_); }
   void energies(double* out) override { launcher_.energies(energy_, states_, potential_.value.get(), out, stream_); }
 
@@ -128,6 +129,10 @@ class CudaDevice final : public backend::Device {
     gpu::project(x, centre, directions, out, stream_.get());
   }
   void sort_rows(const Matrix& keys, void* spare) override { gpu::sort_rows(keys, spare, workspace_, stream_.get()); }
+
+  [[nodiscard]] double sampler_bytes(const Matrix& states, const Needs& needs) const override {
+    return kernels::bytes_beside_states(states.columns, states.rows, states.scalar_bytes, needs);
+  }
 
   std::unique_ptr<backend::Sampler> make_sampler(const Matrix& states, const Functor& potential, const Functor& scheme,
                                                  const ChainOptions& options) override {

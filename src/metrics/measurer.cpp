@@ -26,6 +26,7 @@ struct Estimators {
   backend::Workspace workspace;
   Context context;
   backend::Sampler* sampler;
+  Index steps_taken = 0;
   TargetDistances to_target;
   std::optional<ReferenceDistances> reference;
 };
@@ -69,6 +70,14 @@ Readings energy(Estimators& estimators) {
   return mean_over_chains(estimators, [&](const Matrix& values) { estimators.sampler->energies(values.as<double>()); });
 }
 
+Readings acceptance(Estimators& estimators) {
+  if (estimators.steps_taken == 0) return {{.method = "no steps yet"}};
+  const Matrix accepted{estimators.sampler->accepted(), estimators.context.states.rows};
+  if (accepted.data == nullptr) return {{1, 0, missing, "the scheme never rejects"}};
+  const Reading count = column_moments(estimators.context, accepted).front().mean_reading();
+  return {count.times(1 / double(estimators.steps_taken)).by("share of all steps so far")};
+}
+
 Readings sliced_w2(Estimators& estimators) { return {estimators.to_reference().sliced_w2()}; }
 
 /// A metric is either a distance, whose estimator and kind follow from the problem, or exact with its own estimator.
@@ -93,6 +102,7 @@ const std::vector<Row>& table() {
       {{"r2", "E |x|^2"}, r2},
       {{"m_s", "E (1 + |x|^2)^(s/2), s = moment_order"}, m_s},
       {{"energy", "E U(x)"}, energy},
+      {{"acceptance", "the share of steps so far that mala accepted"}, acceptance},
       distance_row({"kl", "KL(chains | target)"}, [](const Spec&) { return Distance{Family::kl}; }),
       distance_row({"tv", "total variation to the target, from below"},
                    [](const Spec&) { return Distance{Family::tv}; }),
@@ -150,7 +160,8 @@ Measurer::Measurer(backend::Device& device, backend::Sampler& sampler, const mod
 
 Measurer::~Measurer() = default;
 
-std::vector<Estimate> Measurer::measure(const std::vector<std::string>& names) {
+std::vector<Estimate> Measurer::measure(const std::vector<std::string>& names, Index steps_taken) {
+  estimators_->steps_taken = steps_taken;
   check_names(names);
   const bool diverged = estimators_->sampler->divergence().count > 0;
   estimators_->to_target.forget_states();

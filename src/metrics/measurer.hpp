@@ -21,8 +21,8 @@ class Measurer {
            const backend::Matrix& states);
   ~Measurer();
 
-  /// Gives no values once a chain has diverged.
-  [[nodiscard]] std::vector<Estimate> measure(const std::vector<std::string>& names);
+  /// Gives no values once a chain has diverged. The steps are those since the sampler last restarted.
+  [[nodiscard]] std::vector<Estimate> measure(const std::vector<std::string>& names, Index steps_taken);
   /// See TargetDistances::forget_start.
   void forget_start();
 

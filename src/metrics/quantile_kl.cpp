@@ -44,6 +44,15 @@ std::vector<Knot> choose_knots(const RankGrid& grid, std::span<const double> ys,
   return knots;
 }
 
+/// Rounding ties a few neighbours. Chains that have not left a point start tie many.
+bool has_atom(const RankGrid& grid, std::span<const double> values) {
+  for (std::size_t i = 1, first = 0; i < values.size(); ++i) {
+    if (values[i] != values[first]) first = i;
+    if (grid.ranks[i] - grid.ranks[first] >= 4 && grid.scores[i] - grid.scores[first] >= coarsest_spacing) return true;
+  }
+  return false;
+}
+
 struct Fit {
   double kl;
   double standard_error;
@@ -113,7 +122,8 @@ Reading quantile_kl(const RankGrid& grid, std::span<const double> values, const 
   std::vector<double> ys(values.size());
   std::ranges::transform(values, ys.begin(), [&](double x) { return law.chart().position_of(x); });
   const std::vector<Knot> positions = choose_knots(grid, ys, grid.spacing);
-  if (positions.size() < 2) return {std::numeric_limits<double>::infinity(), missing, floor, "point mass"};
+  if (positions.size() < 2 || has_atom(grid, values))
+    return {std::numeric_limits<double>::infinity(), missing, floor, "point mass"};
 
   for (double& y : ys) y = std::isfinite(y) ? law.score_of(y) : y;
   // Scores tie beyond the table, and in a gap of the law's support.

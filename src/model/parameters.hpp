@@ -15,6 +15,7 @@ class Parameters {
   /// Refuses a parameter that `entry` does not list. `owner` is the component's key in a spec.
   Parameters(std::string_view owner, Component& component, const CatalogEntry& entry);
 
+  [[nodiscard]] bool has(const std::string& name) const { return component_->parameters.contains(name); }
   [[nodiscard]] double number(const std::string& name, double fallback);
   [[nodiscard]] double positive(const std::string& name, double fallback);
   /// A single number counts as a list of one.

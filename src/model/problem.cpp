@@ -41,6 +41,9 @@ Problem resolve(Spec spec) {
   spec.measure_at = measuring_steps(spec);
   Target target = make_target(spec.potential, spec.dim);
   Scheme scheme = make_scheme(spec.scheme);
+  if (scheme.functor.needs.may_reject && std::ranges::find(spec.metrics, "acceptance") == spec.metrics.end()) {
+    spec.metrics.emplace_back("acceptance");
+  }
   TargetLaws laws = tabulate_laws(target, spec.potential, spec.dim);
   Start start = make_start(spec.init, target, spec.dim);
   spec.beta = spec.beta.value_or(std::clamp(target.tail_exponent, 1.0, max_order));

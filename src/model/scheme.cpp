@@ -9,25 +9,75 @@
 namespace mixula::model {
 namespace {
 
+namespace s = schemes;
+
 template <class Step>
-backend::Functor functor_of(const std::string& name) {
-  return {index_in<Step, schemes::Builtin>, "mixula::schemes::" + name, std::make_shared<Step>()};
+backend::Functor functor_of(const Step& step, const std::string& name) {
+  return {index_in<Step, s::Builtin>, "mixula::schemes::" + name, std::make_shared<Step>(step), Step::needs};
+}
+
+Scheme ula(Parameters& /*parameters*/) { return {.functor = functor_of(s::Ula{}, "Ula"), .is_plain_ula = true}; }
+
+Scheme tamed(Parameters& /*parameters*/) {
+  return {.functor = functor_of(s::Tamed{}, "Tamed"), .acts_by_coordinate = false, .restraint = Restraint::taming};
+}
+
+Scheme tamed_coordinate(Parameters& /*parameters*/) {
+  return {.functor = functor_of(s::TamedCoordinate{}, "TamedCoordinate"),
+          .commutes_with_rotations = false,
+          .restraint = Restraint::taming};
+}
+
+s::Smoothing read_smoothing(Parameters& parameters) {
+  const double p = parameters.number("p", 2);
+  parameters.require(p >= 1 && p <= 1000, "p", "must be from 1 to 1000");
+  return {p, parameters.has("mu") ? parameters.positive("mu", 0) : 0};
+}
+
+Scheme smoothed(Parameters& parameters) {
+  const s::Smoothing smoothing = read_smoothing(parameters);
+  return {.functor = functor_of(s::Smoothed{smoothing}, "Smoothed"), .commutes_with_rotations = smoothing.p == 2};
+}
+
+Scheme zeroth_order(Parameters& parameters) {
+  const s::Smoothing smoothing = read_smoothing(parameters);
+  return {.functor = functor_of(s::ZerothOrder{smoothing}, "ZerothOrder"),
+          .commutes_with_rotations = smoothing.p == 2,
+          .acts_by_coordinate = false,
+          .energy_difference = [smoothing](double eta) { return smoothing.width(eta); }};
+}
+
+Scheme mala(Parameters& /*parameters*/) {
+  return {.functor = functor_of(s::Mala{}, "Mala"),
+          .acts_by_coordinate = false,
+          .restraint = Restraint::metropolis,
+          .energy_difference = [](double /*eta*/) { return 1.0; }};
+}
+
+Scheme leimkuhler_matthews(Parameters& /*parameters*/) {
+  return {functor_of(s::LeimkuhlerMatthews{}, "LeimkuhlerMatthews")};
+}
+
+Scheme baoab(Parameters& parameters) {
+  return {.functor = functor_of(s::Baoab{parameters.positive("friction", 1)}, "Baoab"),
+          .restraint = Restraint::inertia};
 }
 
 struct Row {
   CatalogEntry entry;
-  Scheme scheme;
+  Scheme (*make)(Parameters&);
 };
 
 const std::vector<Row>& table() {
   static const std::vector<Row> rows{
-      {{"ula", "x += -eta g + sqrt(2 eta) z, with g = grad U(x)"},
-       {functor_of<schemes::Ula>("Ula"), /*rotations*/ true, /*by coordinate*/ true, /*tamed*/ false}},
-      {{"tamed", "ula with the drift eta g / (1 + eta |g|)"},
-       {functor_of<schemes::Tamed>("Tamed"), /*rotations*/ true, /*by coordinate*/ false, /*tamed*/ true}},
-      {{"tamed-coordinate", "ula with the drift eta g_j / (1 + eta |g_j|)"},
-       {functor_of<schemes::TamedCoordinate>("TamedCoordinate"), /*rotations*/ false, /*by coordinate*/ true,
-        /*tamed*/ true}},
+      {{"ula", "x += -eta g + sqrt(2 eta) z, with g = grad U(x)"}, ula},
+      {{"tamed", "ula with the drift eta g / (1 + eta |g|)"}, tamed},
+      {{"tamed-coordinate", "ula with the drift eta g_j / (1 + eta |g_j|)"}, tamed_coordinate},
+      {{"smoothed", "ula with g taken at x + mu xi, xi p-generalised normal", {"p", "mu"}}, smoothed},
+      {{"zeroth-order", "smoothed, with g from two energies", {"p", "mu"}}, zeroth_order},
+      {{"mala", "ula with a Metropolis test, and so no step bias"}, mala},
+      {{"leimkuhler-matthews", "ula with the mean of this step's noise and the next's"}, leimkuhler_matthews},
+      {{"baoab", "underdamped Langevin with time step eta", {"friction"}}, baoab},
   };
   return rows;
 }
@@ -36,8 +86,8 @@ const std::vector<Row>& table() {
 
 Scheme make_scheme(Component& scheme) {
   const Row& row = row_named(table(), "scheme", scheme.name);
-  const Parameters checked("scheme", scheme, row.entry);
-  return row.scheme;
+  Parameters parameters("scheme", scheme, row.entry);
+  return row.make(parameters);
 }
 
 std::vector<CatalogEntry> scheme_entries() { return entries_of(table()); }

@@ -69,8 +69,9 @@ bool float32_has_the_range(const Problem& problem, double noise) {
     return false;
   }
   const double reach = target_reach(problem);
+  const bool tamed = problem.scheme.restraint == Restraint::taming;
   // A tamed drift is at most 1, so the noise can hold chains far outside the target, with an exponential tail.
-  const double slack = problem.scheme.tamed ? 1 + spec.step_size * (double(spec.dim) + 30) + 10 * noise : 0;
+  const double slack = tamed ? 1 + spec.step_size * (double(spec.dim) + 30) + 10 * noise : 0;
   const double outermost = std::max(reach, start_reach(problem));
   return std::ranges::all_of(std::array{reach / 2, reach, outermost, outermost + slack}, [&](double r) {
     const double drift = spec.step_size * r * problem.target.slope(r, Precision::float64);
@@ -80,10 +81,20 @@ bool float32_has_the_range(const Problem& problem, double noise) {
     // separable drift that is tamed as a whole.
     if (std::abs(drift) > 1e15) {
       const bool keeps_direction = problem.target.radial || problem.scheme.acts_by_coordinate;
-      return !problem.scheme.tamed || (keeps_direction && !std::isnan(narrow));
+      return !tamed || (keeps_direction && !std::isnan(narrow));
     }
     return std::abs(error) <= 1e-3 * (noise + std::abs(drift));
   });
+}
+
+/// Whether float32 energies, whose powers are good to about 1e-6, leave a scheme's differences right to 1%.
+bool float32_resolves_energies(const Problem& problem) {
+  if (!problem.scheme.energy_difference) return true;
+  const Target& target = problem.target;
+  const double energy = target.radial ? target.profile(target_reach(problem))
+                                      : double(problem.spec.dim) * target.profile(problem.laws.coordinate_sd);
+  return 1e-6 * std::max(std::abs(energy), 1.0) <=
+         0.01 * problem.scheme.energy_difference(last_step_size(problem.spec));
 }
 
 }  // namespace
@@ -93,11 +104,14 @@ Precision choose_precision(const Problem& problem) {
   constexpr double ample = 128;
   constexpr double least = 16;
   const Spec& spec = problem.spec;
-  const double noise = std::sqrt(2 * last_step_size(spec));
+  // With inertia a step moves a chain by eta times a velocity of about 1.
+  const double eta = last_step_size(spec);
+  const double noise = problem.scheme.restraint == Restraint::inertia ? eta : std::sqrt(2 * eta);
   const double size = coordinate_size(problem);
   const bool in_range = float32_has_the_range(problem, noise);
-  const bool single = spec.precision == Precision::float32 ||
-                      (spec.precision == Precision::automatic && in_range && noise >= ample * size * 0x1p-23);
+  const bool resolves_energies = float32_resolves_energies(problem);
+  const bool single = spec.precision == Precision::float32 || (spec.precision == Precision::automatic && in_range &&
+                                                               resolves_energies && noise >= ample * size * 0x1p-23);
 
   const double spacing = size * (single ? 0x1p-23 : 0x1p-52);
   if (noise < least * spacing) {
@@ -110,6 +124,12 @@ Precision choose_precision(const Problem& problem) {
   if (single && !in_range) {
     throw InputError("precision = float32: this potential and start overflow or underflow it; use precision = float64");
   }
+  if (single && !resolves_energies) {
+    throw InputError(
+        fmt::format("precision = float32: {} subtracts energies, and at this size their rounding would bias it; use "
+                    "precision = float64",
+                    spec.scheme.name));
+  }
   return single ? Precision::float32 : Precision::float64;
 }
 
@@ -117,7 +137,7 @@ double default_escape_radius(const Problem& problem) {
   const Target& target = problem.target;
   const double root_dim = std::sqrt(problem.spec.dim);
   const double unbounded = std::max(far_away, 1e3 * root_dim * (std::abs(target.centre) + target_reach(problem)));
-  if (problem.scheme.tamed) return unbounded;
+  if (!problem.scheme.is_plain_ula) return unbounded;
   // The smallest step has the largest flip radius, which no chain can come back from at any step.
   const double flip = flip_radius(target, last_step_size(problem.spec)).value_or(0);
   if (flip == 0) return unbounded;
@@ -128,7 +148,7 @@ double default_escape_radius(const Problem& problem) {
 std::vector<std::string> stability_warnings(const Problem& problem) {
   const Spec& spec = problem.spec;
   const std::optional<double> flip = flip_radius(problem.target, spec.step_size);
-  if (problem.scheme.tamed || !flip) return {};
+  if (problem.scheme.restraint != Restraint::none || !flip) return {};
   if (*flip == 0) {
     return {fmt::format(
         "step_size = {} is unstable for {} everywhere: its curvature is {:.4g}, so use a step below {:.4g}",
@@ -139,7 +159,8 @@ std::vector<std::string> stability_warnings(const Problem& problem) {
   const double reach = std::max(settled, start_reach(problem));
   if (reach < *flip) return {};
   return {fmt::format(
-      "with step_size = {}, ula overshoots beyond {} = {:.4g}, and the {} reaches {:.4g}; if chains diverge, lower the "
+      "with step_size = {}, a step overshoots beyond {} = {:.4g}, and the {} reaches {:.4g}; if chains diverge, lower "
+      "the "
       "step or use the scheme tamed",
       spec.step_size, problem.target.radial ? "|x|" : "|x_j|", *flip, reach > settled ? "start" : "target", reach)};
 }

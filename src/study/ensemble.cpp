@@ -30,7 +30,8 @@ backend::Matrix fitted_extents(const model::Problem& problem, const backend::Dev
   const Spec& spec = problem.spec;
   metrics::check_names(spec.metrics);
   const backend::Matrix states = backend::extents(spec.chains, spec.dim, problem.scalar_bytes());
-  const double state_bytes = double(spec.chains) * double(spec.dim) * states.scalar_bytes;
+  const double state_bytes = double(spec.chains) * double(spec.dim) * states.scalar_bytes +
+                             device.sampler_bytes(states, problem.scheme.functor.needs);
   const double measuring_bytes = metrics::bytes_for_measuring(problem, states);
   const double free_bytes = device.free_bytes();
   if (state_bytes + measuring_bytes > free_bytes) {
@@ -60,6 +61,7 @@ struct Ensemble::State {
   std::unique_ptr<backend::Sampler> sampler;
   metrics::Measurer measurer;
   std::int64_t step = 0;
+  std::int64_t opening_step = 0;
 };
 
 Ensemble::Ensemble(const Spec& spec) : state_(std::make_unique<State>(spec)) {
@@ -80,7 +82,7 @@ void Ensemble::advance(std::int64_t steps) {
 Divergence Ensemble::divergence() const { return state_->sampler->divergence(); }
 
 std::vector<Estimate> Ensemble::measure(const std::vector<std::string>& metrics) {
-  return state_->measurer.measure(metrics);
+  return state_->measurer.measure(metrics, state_->step - state_->opening_step);
 }
 
 std::vector<double> Ensemble::states() const { return download(*state_->device, state_->states.view()); }
@@ -95,6 +97,7 @@ void Ensemble::restore(std::span<const double> states, std::int64_t step) {
   state_->sampler->advance(0);
   state_->measurer.forget_start();
   state_->step = step;
+  state_->opening_step = step;
 }
 
 void Ensemble::save(const std::filesystem::path& file) const {

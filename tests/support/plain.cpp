@@ -1,8 +1,10 @@
 #include "support/plain.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 #include <numeric>
+#include <valarray>
 
 namespace mixula::test::plain {
 namespace {
@@ -66,12 +68,43 @@ Block philox(Block counter, std::uint64_t seed) {
   return counter;
 }
 
-double normal(std::uint64_t seed, std::uint32_t purpose, std::uint64_t step, std::uint64_t chain, std::uint32_t j) {
+namespace {
+
+constexpr std::uint32_t smoothing = 6;
+constexpr std::uint32_t accept = 7;
+constexpr std::uint32_t velocity = 8;
+
+Block words_at(std::uint64_t seed, std::uint32_t purpose, std::uint64_t step, std::uint64_t chain,
+               std::uint32_t block) {
   const auto high = std::uint32_t((step >> 32U) + (chain >> 32U) * 4096) + (purpose << 20U);
-  const Block words = philox({std::uint32_t(chain), j / 4, std::uint32_t(step), high}, seed);
-  const double uniform = std::abs(std::int32_t(words[j & 2U]) + 0.5) / 0x1p31;
-  const double angle = std::numbers::pi * std::int32_t(words[(j & 2U) + 1]) / 0x1p31;
-  return std::sqrt(-2 * std::log(uniform)) * (j % 2 == 0 ? std::sin(angle) : std::cos(angle));
+  return philox({std::uint32_t(chain), block, std::uint32_t(step), high}, seed);
+}
+
+double symmetric(std::uint32_t word) { return (std::int32_t(word) + 0.5) / 0x1p31; }
+
+double normal_from(std::uint32_t radius, std::uint32_t angle_word, bool sine) {
+  const double angle = std::numbers::pi * std::int32_t(angle_word) / 0x1p31;
+  return std::sqrt(-2 * std::log(std::abs(symmetric(radius)))) * (sine ? std::sin(angle) : std::cos(angle));
+}
+
+double generalised_normal(std::uint64_t seed, std::uint64_t step, std::uint64_t chain, std::uint32_t j, double p) {
+  if (p == 2) return normal(seed, smoothing, step, chain, j);
+  const double d = 1 + 1 / p - 1.0 / 3;
+  for (std::uint32_t attempt = 0;; ++attempt) {
+    const Block words = words_at(seed, smoothing + 16 * attempt, step, chain, j);
+    const double z = normal_from(words[0], words[1], true);
+    const double v = std::pow(1 + z / std::sqrt(9 * d), 3);
+    if (v > 0 && std::log(std::abs(symmetric(words[2]))) < z * z / 2 + d - d * v + d * std::log(v)) {
+      return symmetric(words[3]) * std::pow(p * d * v, 1 / p);
+    }
+  }
+}
+
+}  // namespace
+
+double normal(std::uint64_t seed, std::uint32_t purpose, std::uint64_t step, std::uint64_t chain, std::uint32_t j) {
+  const Block words = words_at(seed, purpose, step, chain, j / 4);
+  return normal_from(words[j & 2U], words[(j & 2U) + 1], j % 2 == 0);
 }
 
 double energy(const Component& potential, std::span<const double> x) {
@@ -90,16 +123,81 @@ std::vector<double> gradient(const Component& potential, std::span<const double>
   return g;
 }
 
-void advance(const Spec& spec, std::int64_t chain, std::int64_t first_step, std::int64_t steps, std::span<double> x) {
-  for (std::int64_t k = first_step; k < first_step + steps; ++k) {
-    const double eta = spec.step_size * std::pow(double(k + 1), -spec.step_decay);
-    const std::vector<double> g = gradient(spec.potential, x);
-    const double whole = spec.scheme.name == "tamed" ? norm(g) : 0;
-    for (std::uint32_t j = 0; j < x.size(); ++j) {
-      const double size = spec.scheme.name == "tamed-coordinate" ? std::abs(g[j]) : whole;
-      x[j] += std::sqrt(2 * eta) * normal(spec.seed, 0, k, spec.first_chain + chain, j) - eta * g[j] / (1 + eta * size);
-    }
+namespace {
+
+using Vector = std::valarray<double>;
+
+/// One chain's steps, as the textbooks write them.
+struct Walker {
+  const Spec& spec;
+  std::uint64_t chain;
+  Vector x;
+  Vector v{};
+
+  [[nodiscard]] double parameter(const char* key) const { return spec.scheme.parameters.at(key).values.at(0); }
+  [[nodiscard]] double u(const Vector& at) const { return energy(spec.potential, {&at[0], at.size()}); }
+  [[nodiscard]] Vector g(const Vector& at) const {
+    return {gradient(spec.potential, {&at[0], at.size()}).data(), at.size()};
   }
+
+  [[nodiscard]] Vector normals(std::uint32_t purpose, std::int64_t k) const {
+    Vector z(x.size());
+    for (std::uint32_t j = 0; j < x.size(); ++j) z[j] = normal(spec.seed, purpose, k, chain, j);
+    return z;
+  }
+
+  [[nodiscard]] Vector smoothed_gradient(std::int64_t k, double eta) const {
+    const double p = parameter("p");
+    const double mu = spec.scheme.parameters.contains("mu") ? parameter("mu") : std::sqrt(eta);
+    Vector xi(x.size());
+    for (std::uint32_t j = 0; j < x.size(); ++j) xi[j] = generalised_normal(spec.seed, k, chain, j, p);
+    if (spec.scheme.name == "smoothed") return g(x + mu * xi);
+    return (u(x + mu * xi) - u(x - mu * xi)) / (2 * mu) * std::pow(std::abs(xi), p) / xi;
+  }
+
+  void metropolis(std::int64_t k, double eta, const Vector& y) {
+    const auto log_proposal = [&](const Vector& from, const Vector& to) {
+      return -Vector(std::pow(to - from + eta * g(from), 2.0)).sum() / (4 * eta);
+    };
+    const double uniform = std::abs(symmetric(words_at(spec.seed, accept, k, chain, 0)[0]));
+    if (std::log(uniform) < u(x) - u(y) + log_proposal(y, x) - log_proposal(x, y)) x = y;
+  }
+
+  /// Both half kicks about a point take the size of the step that leaves it.
+  void baoab(std::int64_t k, double h) {
+    const double c = std::exp(-parameter("friction") * h);
+    if (v.size() == 0) {
+      v = normals(velocity, k);
+    } else {
+      v -= h / 2 * g(x);
+    }
+    v -= h / 2 * g(x);
+    x += h / 2 * v;
+    v = c * v + std::sqrt(1 - c * c) * normals(0, k);
+    x += h / 2 * v;
+  }
+
+  void step(std::int64_t k) {
+    const std::string& scheme = spec.scheme.name;
+    const double eta = spec.step_size * std::pow(double(k + 1), -spec.step_decay);
+    if (scheme == "baoab") return baoab(k, eta);
+    Vector drift = eta * (spec.scheme.parameters.contains("p") ? smoothed_gradient(k, eta) : g(x));
+    if (scheme == "tamed") drift /= 1 + norm({&drift[0], drift.size()});
+    if (scheme == "tamed-coordinate") drift /= Vector(1.0 + std::abs(drift));
+    const Vector z =
+        scheme == "leimkuhler-matthews" ? Vector((normals(0, k) + normals(0, k + 1)) / 2.0) : normals(0, k);
+    const Vector moved = x + (std::sqrt(2 * eta) * z - drift);
+    if (scheme == "mala") return metropolis(k, eta, moved);
+    x = moved;
+  }
+};
+
+}  // namespace
+
+void advance(const Spec& spec, std::int64_t chain, std::int64_t first_step, std::int64_t steps, std::span<double> x) {
+  Walker walker{spec, std::uint64_t(spec.first_chain + chain), Vector(x.data(), x.size())};
+  for (std::int64_t k = first_step; k < first_step + steps; ++k) walker.step(k);
+  std::copy(std::begin(walker.x), std::end(walker.x), x.begin());
 }
 
 }  // namespace mixula::test::plain

@@ -19,6 +19,12 @@ std::vector<Component> some_potentials() {
           {"gen-gaussian", {{"p", 2.5}}}};
 }
 
+std::vector<Component> some_schemes() {
+  std::vector<Component> schemes{{"smoothed", {{"p", 1.5}, {"mu", 0.3}}}, {"zeroth-order", {{"p", 3}}}};
+  for (const CatalogEntry& scheme : catalog().schemes) schemes.push_back({std::string(scheme.name)});
+  return schemes;
+}
+
 // Each step rounds the state and a drift no larger than it a few times over, and errors add up as a random walk.
 //
 // The noise has an error of its own. Its radius is sqrt(-2 ln u), and ln u is off by up to 2 epsilon, so a radius r is

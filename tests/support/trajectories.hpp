@@ -11,6 +11,9 @@ namespace mixula::test {
 /// One of each built-in, with parameters that leave nothing to a special case.
 std::vector<Component> some_potentials();
 
+/// Each scheme, and the smoothed ones also with a p that needs rejection.
+std::vector<Component> some_schemes();
+
 /// Expects the same trajectories but for rounding, after `steps` steps of the spec's size.
 void expect_same_to_rounding(std::span<const double> actual, std::span<const double> expected, const Spec& spec,
                              std::int64_t steps);

@@ -10,9 +10,15 @@ namespace mixula::kernels {
 template <class Real, Residence Where, int Slots, class Potential, class Scheme>
 __global__ void __launch_bounds__(max_block_size<Where>)
     advance_kernel(Chains chains, Advance advance, Potential potential, Scheme scheme) {
-  TeamChain<Real, Where, Slots> chain(chains);
+  TeamChain<Real, Where, Slots, Scheme::needs.vectors, Scheme::needs.keeps_second> chain(chains);
   const Index first_step = advance.ledger->step;
-  const auto sound_states = int(walk(scheme, potential, chain, advance.rules, first_step, advance.steps));
+  const bool fresh = first_step == advance.ledger->opening_step;
+  const WalkCounts<Real> counts = walk(scheme, potential, chain, advance.rules, first_step, advance.steps, fresh);
+  if constexpr (Scheme::needs.may_reject) {
+    double* accepted = advance.accepted + chain.team.row;
+    if (chain.team.leads()) *accepted = (fresh ? 0 : *accepted) + counts.accepted;
+  }
+  const auto sound_states = int(counts.sound_states);
   if (sound_states > advance.steps) {
     chain.store();
     return;
@@ -28,7 +34,7 @@ template <class Real, Residence Where, int Slots, class Potential>
 __global__ void __launch_bounds__(max_block_size<Where>)
     energy_kernel(Chains chains, double* energies, Potential potential) {
   TeamChain<Real, Where, Slots> chain(chains);
-  const Real energy = energy_at(potential, chain);
+  const Real energy = energy_at(potential, position_of(chain));
   if (chain.team.leads()) energies[chain.team.row] = energy;
 }
 

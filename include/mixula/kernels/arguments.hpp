@@ -23,6 +23,7 @@ inline constexpr int lane_state_bytes = 128;
 /// An ensemble's progress. It lives on the device and advances on the stream, so a replayed graph takes new steps.
 struct Ledger {
   Index step;
+  Index opening_step;
   unsigned long long diverged;        ///< As of the last finished launch.
   unsigned long long tally;           ///< The running launch's count.
   unsigned long long first_diverged;  ///< The earliest step at which a chain diverged.
@@ -30,6 +31,7 @@ struct Ledger {
 
 struct Chains {
   void* states;  ///< count x dim, row-major
+  void* second;  ///< The same again, for a second vector that is kept or does not fit in registers.
   Index count;
   Index first_chain;
   Seed seed;
@@ -40,6 +42,7 @@ struct Chains {
 struct Advance {
   WalkRules rules;
   Ledger* ledger;
+  double* accepted;  ///< Steps accepted by each chain, for a scheme that may reject.
   int steps;
 };
 

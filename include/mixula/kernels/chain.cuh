@@ -1,4 +1,4 @@
-// One chain as a team of lanes holds it. It is a Chain in the sense of schemes/walk.hpp.
+// One chain as a team of lanes holds it. It is a Chain in the sense of schemes/chain.hpp.
 #pragma once
 
 #include <mixula/kernels/team.cuh>
@@ -7,18 +7,19 @@ namespace mixula::kernels {
 
 /// Lane l has the Philox blocks l, l + lanes, ... A resident chain keeps `Slots` coordinates a lane in registers, and
 /// touches device memory only when it is made and when it is stored.
-template <class Number, Residence Where, int Slots>
+template <class Number, Residence Where, int Slots, int Vectors = 1, bool KeepsSecond = false>
 class TeamChain {
  public:
   using Real = Number;
 
   __device__ explicit TeamChain(const Chains& chains) : team(chains) {
-    if constexpr (resident) {
-      MIXULA_UNROLL
-      for (int i = 0; i < quads; ++i) held_[i] = team.load(block_of(i));
-    }
     Real share = 0;
-    visit<false>([&](Real& x, Real /*noise*/, bool /*exists*/) { share = fma(x, x, share); });
+    for_each_quad([&](Quad<Real>& x, Quad<Real>& y, int block, bool /*whole*/) {
+      x = team.load(0, block);
+      y = KeepsSecond && resident ? team.load(1, block) : Quad<Real>{};
+      MIXULA_UNROLL
+      for (int i = 0; i < quad_width; ++i) share = fma(x.at[i], x.at[i], share);
+    });
     squared_norm_ = team.total(share);
   }
 
@@ -26,35 +27,57 @@ class TeamChain {
 
   __device__ void seek(Index step) { step_ = step; }
 
-  template <class Term>
-  __device__ Real sum(const Term& term) {
-    Real share = 0;
-    visit<false>([&](Real& x, Real /*noise*/, bool exists) { share += exists ? term(x) : Real(0); });
-    return team.total(share);
-  }
+  [[nodiscard]] __device__ Real exponential() const { return team.exponential(step_); }
 
-  template <class Drift>
-  __device__ void diffuse(Real variance, const Drift& drift) {
-    Real share = 0;
-    const auto move = [&](Real& x, Real noise, bool exists) {
-      x = exists ? displaced(x, noise, drift(x)) : Real(0);
-      share = fma(x, x, share);
-    };
-    visit<true>(move, variance);
-    squared_norm_ = team.total(share);
-  }
-
-  __device__ void store() const {
-    if constexpr (resident) {
+  template <Writes What, class Visit, class Source>
+  __device__ auto sweep(const Visit& visit, const Source& source) {
+    constexpr bool sums = !is_void<decltype(visit(squared_norm_, squared_norm_, squared_norm_))>;
+    Real squares = 0;
+    Real terms = 0;
+    for_each_quad([&](Quad<Real>& xs, Quad<Real>& ys, int block, bool whole) {
+      if constexpr (!resident) {
+        xs = team.load(0, block);
+        ys = Vectors == 2 && What != Writes::second ? team.load(1, block) : Quad<Real>{};
+      }
+      const int remaining = team.dim - block * block_coordinates;
+      const Quad<Real> noise = team.noise(source, step_, block, whole ? quad_width : remaining);
       MIXULA_UNROLL
-      for (int i = 0; i < quads; ++i) team.store(block_of(i), held_[i]);
+      for (int i = 0; i < quad_width; ++i) {
+        const bool exists = whole || i < remaining;
+        Real x = xs.at[i];
+        Real y = ys.at[i];
+        if constexpr (sums) {
+          const Real term = visit(x, y, noise.at[i]);
+          terms += exists ? term : Real(0);
+        } else {
+          visit(x, y, noise.at[i]);
+        }
+        if constexpr (writes_second<What>) ys.at[i] = y;
+        if constexpr (writes_position<What>) {
+          xs.at[i] = exists ? x : Real(0);
+          squares = fma(xs.at[i], xs.at[i], squares);
+        }
+      }
+      if constexpr (!resident && writes_position<What>) team.store(0, block, xs);
+      if constexpr (!resident && writes_second<What>) team.store(1, block, ys);
+    });
+    if constexpr (writes_position<What>) squared_norm_ = team.total(squares);
+    if constexpr (sums) return team.total(terms);
+  }
+
+  __device__ void store() {
+    if constexpr (resident) {
+      for_each_quad([&](const Quad<Real>& x, const Quad<Real>& y, int block, bool /*whole*/) {
+        team.store(0, block, x);
+        if constexpr (KeepsSecond) team.store(1, block, y);
+      });
     }
   }
 
   __device__ void store_diverged() const {
     const auto nan = Real(__int_as_float(0x7fc00000));
     for (int block = team.lane; block * block_coordinates < team.dim; block += team.lanes) {
-      team.store(block, {{nan, nan, nan, nan}});
+      team.store(0, block, {{nan, nan, nan, nan}});
     }
   }
 
@@ -65,30 +88,22 @@ class TeamChain {
   static constexpr int quads = (Slots + block_coordinates - 1) / block_coordinates;
   static constexpr int quad_width = Slots < block_coordinates ? Slots : block_coordinates;
 
-  [[nodiscard]] __device__ int block_of(int quad) const { return team.lane + quad * team.lanes; }
-
-  template <bool Moves, class Visitor>
-  __device__ void visit(const Visitor& visitor, Real variance = 0) {
-    const auto visit_quad = [&](Quad<Real>& quad, int block, bool whole) {
-      const Quad<Real> noise = Moves ? team.noise(step_, block, variance) : Quad<Real>{};
-      const int remaining = team.dim - block * block_coordinates;
-      MIXULA_UNROLL
-      for (int i = 0; i < quad_width; ++i) visitor(quad.at[i], noise.at[i], whole || i < remaining);
-    };
+  /// A streaming chain passes all of its quads through the same registers.
+  template <class Work>
+  __device__ void for_each_quad(const Work& work) {
     if constexpr (resident) {
       // The shape is the tightest that fits, so only a lane's last quad can reach past the end.
       MIXULA_UNROLL
-      for (int i = 0; i < quads; ++i) visit_quad(held_[i], block_of(i), i + 1 < quads);
+      for (int i = 0; i < quads; ++i) work(position_[i], second_[i], team.lane + i * team.lanes, i + 1 < quads);
     } else {
       for (int block = team.lane; block * block_coordinates < team.dim; block += team.lanes) {
-        Quad<Real> quad = team.load(block);
-        visit_quad(quad, block, false);
-        if constexpr (Moves) team.store(block, quad);
+        work(position_[0], second_[0], block, false);
       }
     }
   }
 
-  Quad<Real> held_[quads];
+  Quad<Real> position_[quads];
+  Quad<Real> second_[quads];
   Real squared_norm_;
   Index step_ = 0;
 };

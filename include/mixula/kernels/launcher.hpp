@@ -17,15 +17,23 @@ struct Shape {
   int log2_lanes;
 };
 
-/// The shape sets the order of sums, so it depends on these three alone and never on the card.
-[[nodiscard]] Shape shape_for(std::int64_t dim, std::int64_t chains, int scalar_bytes);
+/// The shape sets the order of sums, so it depends on these three alone and never on the card. A coordinate's bytes
+/// include its second value, where the scheme has one.
+[[nodiscard]] Shape shape_for(std::int64_t dim, std::int64_t chains, int coordinate_bytes);
 
-/// Owns an ensemble's ledger. After construction nothing allocates, and only divergence() waits.
+/// Device memory that a scheme needs besides the states.
+[[nodiscard]] double bytes_beside_states(std::int64_t dim, std::int64_t chains, int scalar_bytes, const Needs& needs);
+
+/// Owns an ensemble's ledger, and what its scheme needs besides the states. After construction nothing allocates, and
+/// only divergence() waits.
 class Launcher {
  public:
-  Launcher(const ChainOptions& options, int scalar_bytes, cudaStream_t stream);
+  Launcher(const ChainOptions& options, int scalar_bytes, const Needs& needs, cudaStream_t stream);
 
   [[nodiscard]] const Shape& shape() const noexcept { return shape_; }
+
+  /// Steps accepted by each chain; null for a scheme that never rejects.
+  [[nodiscard]] double* accepted() const noexcept { return static_cast<double*>(accepted_.get()); }
 
   /// `kernel` is an advance_kernel of this shape. Zero steps only test the states for divergence.
   void advance(const void* kernel, void* states, const void* potential, const void* scheme, std::int64_t steps,
@@ -36,12 +44,17 @@ class Launcher {
   [[nodiscard]] Divergence divergence(cudaStream_t stream) const;
 
  private:
-  void launch(const void* kernel, void* states, void* second, const void* potential, const void* scheme,
+  using Memory = std::unique_ptr<void, cudaError_t (*)(void*)>;
+
+  [[nodiscard]] Ledger* ledger() const noexcept { return static_cast<Ledger*>(ledger_.get()); }
+  void launch(const void* kernel, void* states, void* argument, const void* potential, const void* scheme,
               cudaStream_t stream) const;
 
   ChainOptions options_;
   Shape shape_;
-  std::unique_ptr<Ledger, cudaError_t (*)(void*)> ledger_;
+  Memory ledger_;
+  Memory second_;
+  Memory accepted_;
 };
 
 }  // namespace mixula::kernels

@@ -17,35 +17,58 @@ class Team {
         dim(row < chains.count ? chains.dim : 0),
         chain_(chains.first_chain + row),
         seed_(chains.seed),
-        state_(static_cast<Real*>(chains.states) + row * chains.dim),
+        rows_{static_cast<Real*>(chains.states) + row * chains.dim,
+              static_cast<Real*>(chains.second) + row * chains.dim},
         aligned_(chains.dim % block_coordinates == 0 && reinterpret_cast<Seed>(chains.states) % 16 == 0) {}
 
   [[nodiscard]] __device__ bool leads() const { return lane == 0 && dim > 0; }
 
   /// Coordinates past the end read as zero.
-  [[nodiscard]] __device__ Quad<Real> load(int block) const {
+  [[nodiscard]] __device__ Quad<Real> load(int vector, int block) const {
+    const Real* line = rows_[vector];
     const int first = block * block_coordinates;
-    if (aligned_ && first < dim) return *reinterpret_cast<const Quad<Real>*>(state_ + first);
+    if (aligned_ && first < dim) return *reinterpret_cast<const Quad<Real>*>(line + first);
     Quad<Real> quad;
     MIXULA_UNROLL
-    for (int i = 0; i < block_coordinates; ++i) quad.at[i] = first + i < dim ? state_[first + i] : Real(0);
+    for (int i = 0; i < block_coordinates; ++i) quad.at[i] = first + i < dim ? line[first + i] : Real(0);
     return quad;
   }
 
-  __device__ void store(int block, const Quad<Real>& quad) const {
+  __device__ void store(int vector, int block, const Quad<Real>& quad) const {
+    Real* line = rows_[vector];
     const int first = block * block_coordinates;
     if (aligned_ && first < dim) {
-      *reinterpret_cast<Quad<Real>*>(state_ + first) = quad;
+      *reinterpret_cast<Quad<Real>*>(line + first) = quad;
       return;
     }
     MIXULA_UNROLL
     for (int i = 0; i < block_coordinates; ++i) {
-      if (first + i < dim) state_[first + i] = quad.at[i];
+      if (first + i < dim) line[first + i] = quad.at[i];
     }
   }
 
-  [[nodiscard]] __device__ Quad<Real> noise(Index step, int block, Real variance) const {
-    return normals(seed_, counter_of(Purpose::step, step, chain_, Word(block)), variance);
+  /// Only the first `width` entries are needed.
+  [[nodiscard]] __device__ Quad<Real> noise(NoNoise /*source*/, Index /*step*/, int /*block*/, int /*width*/) const {
+    return {};
+  }
+
+  [[nodiscard]] __device__ Quad<Real> noise(const Normals<Real>& source, Index step, int block, int /*width*/) const {
+    return normals(seed_, counter_of(source.purpose, step + source.steps_ahead, chain_, Word(block)), source.variance);
+  }
+
+  [[nodiscard]] __device__ Quad<Real> noise(const GeneralisedNormals<Real>& source, Index step, int block,
+                                            int width) const {
+    Quad<Real> quad{};
+    MIXULA_UNROLL
+    for (int i = 0; i < block_coordinates; ++i) {
+      const auto coordinate = Word(block * block_coordinates + i);
+      if (i < width) quad.at[i] = source.scale * generalised_normal(seed_, step, chain_, coordinate, source.p);
+    }
+    return quad;
+  }
+
+  [[nodiscard]] __device__ Real exponential(Index step) const {
+    return exponential_of(random_words<Real>(seed_, counter_of(Purpose::accept, step, chain_, 0)).x);
   }
 
   /// Every lane gets the same bits, in an order that depends only on the team's width.
@@ -78,7 +101,7 @@ class Team {
 
   Index chain_;
   Seed seed_;
-  Real* state_;
+  Real* rows_[2];
   bool aligned_;
   int turn_ = 0;
 };

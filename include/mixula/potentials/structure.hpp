@@ -24,7 +24,7 @@ MIXULA_HD Real capped(Real drift) {
   return min(max(drift, Real(-cap)), Real(cap));
 }
 
-/// A multiple of grad U at one chain's state, evaluated coordinate by coordinate.
+/// A multiple of grad U at one point, evaluated coordinate by coordinate.
 template <class Real>
 struct RadialGradient {
   Real slope;
@@ -35,10 +35,10 @@ struct RadialGradient {
   [[nodiscard]] MIXULA_HD RadialGradient without_overflow() const { return {capped(slope)}; }
 
   /// This over 1 + its norm.
-  template <class Chain>
-  MIXULA_HD RadialGradient tamed(Chain& chain) const {
+  template <class Point>
+  MIXULA_HD RadialGradient tamed(const Point& point) const {
     const Real bounded = capped(slope);
-    return {bounded * reciprocal(Real(1) + abs(bounded) * sqrt(chain.squared_norm()))};
+    return {bounded * reciprocal(Real(1) + abs(bounded) * sqrt(point.squared_norm()))};
   }
 };
 
@@ -54,10 +54,10 @@ struct SeparableGradient {
     return [*this](Real x) { return capped((*this)(x)); };
   }
 
-  template <class Chain>
-  MIXULA_HD auto tamed(Chain& chain) const {
+  template <class Point>
+  MIXULA_HD auto tamed(const Point& point) const {
     const auto bounded = without_overflow();
-    const Real norm = sqrt(chain.sum([&bounded](Real x) {
+    const Real norm = sqrt(point.sum([&bounded](Real x) {
       const Real entry = bounded(x);
       return entry * entry;
     }));
@@ -66,25 +66,25 @@ struct SeparableGradient {
 };
 
 /// The gradient is zero at the origin, whatever the slope is there.
-template <RadialPotential Potential, class Chain, class Real = typename Chain::Real>
-MIXULA_HD RadialGradient<Real> gradient_at(const Potential& potential, Chain& chain) {
-  const Real r2 = chain.squared_norm();
+template <RadialPotential Potential, class Point, class Real = typename Point::Real>
+MIXULA_HD RadialGradient<Real> gradient_at(const Potential& potential, const Point& point) {
+  const Real r2 = point.squared_norm();
   return {select(r2 > Real(Maths<Real>::smallest_normal), potential.slope(r2), Real(0))};
 }
 
-template <SeparablePotential Potential, class Chain, class Real = typename Chain::Real>
-MIXULA_HD SeparableGradient<Real, Potential> gradient_at(const Potential& potential, Chain& /*chain*/) {
+template <SeparablePotential Potential, class Point, class Real = typename Point::Real>
+MIXULA_HD SeparableGradient<Real, Potential> gradient_at(const Potential& potential, const Point& /*point*/) {
   return {potential, Real(1)};
 }
 
-template <RadialPotential Potential, class Chain, class Real = typename Chain::Real>
-MIXULA_HD Real energy_at(const Potential& potential, Chain& chain) {
-  return potential.energy(chain.squared_norm());
+template <RadialPotential Potential, class Point, class Real = typename Point::Real>
+MIXULA_HD Real energy_at(const Potential& potential, const Point& point) {
+  return potential.energy(point.squared_norm());
 }
 
-template <SeparablePotential Potential, class Chain, class Real = typename Chain::Real>
-MIXULA_HD Real energy_at(const Potential& potential, Chain& chain) {
-  return chain.sum([&potential](Real x) { return potential.energy(x); });
+template <SeparablePotential Potential, class Point, class Real = typename Point::Real>
+MIXULA_HD Real energy_at(const Potential& potential, const Point& point) {
+  return point.sum([&potential](Real x) { return potential.energy(x); });
 }
 
 }  // namespace mixula

@@ -1,22 +1,9 @@
 // The loop over steps, shared by every back end.
-//
-// A back end supplies a Chain: one chain, or a pack of them, held wherever suits the hardware.
-//   Real                      the number type
-//   squared_norm()            |x|^2
-//   sum(f)                    the sum of f(x_j) over coordinates
-//   seek(k)                   selects the noise of step k
-//   diffuse(variance, drift)  x_j = displaced(x_j, noise_j, drift(x_j)), with noise_j ~ N(0, variance)
 #pragma once
 
-#include <mixula/maths/functions.hpp>
+#include <mixula/schemes/chain.hpp>
 
 namespace mixula {
-
-/// The increment is formed first: added to x one at a time, a small drift would be rounded away.
-template <class Real>
-MIXULA_HD Real displaced(Real x, Real noise, Real drift) {
-  return x + (noise - drift);
-}
 
 /// What a walk needs besides the potential, the scheme and the state.
 struct WalkRules {
@@ -35,24 +22,39 @@ struct WalkRules {
 /// walk() counts in the chain's own number type, where float is exact only so far.
 inline constexpr int max_steps_per_walk = 1 << 20;
 
-/// Takes `steps` steps. Returns how many of the steps + 1 states visited came before the first that diverged.
+template <class Real>
+struct WalkCounts {
+  Real sound_states;  ///< How many of the steps + 1 states visited came before the first that diverged.
+  Real accepted;      ///< Zero for a scheme that never rejects.
+};
+
+/// Takes `steps` steps. `fresh` says that no step has yet been taken from these states.
 template <class Scheme, class Potential, class Chain, class Real = typename Chain::Real>
-MIXULA_HD Real walk(const Scheme& scheme, const Potential& potential, Chain& chain, const WalkRules& rules,
-                    Index first_step, int steps) {
+MIXULA_HD WalkCounts<Real> walk(const Scheme& scheme, const Potential& potential, Chain& chain, const WalkRules& rules,
+                                Index first_step, int steps, bool fresh) {
   using Scalar = typename Maths<Real>::Scalar;
   const Real limit(Scalar(min(rules.escape_radius * rules.escape_radius, double{Maths<Scalar>::largest})));
   Real alive = select(chain.squared_norm() <= limit, Real(1), Real(0));
   Real sound_states = alive;
+  Real accepted(0);
+  if constexpr (requires { scheme.begin(potential, chain, Scalar(), fresh); }) {
+    chain.seek(first_step);
+    scheme.begin(potential, chain, rules.step_size_at<Scalar>(first_step), fresh);
+  }
 #if defined(__CUDA_ARCH__)
 #pragma unroll 1
 #endif
   for (Index step = first_step; steps > 0; --steps, ++step) {
     chain.seek(step);
-    scheme(potential, chain, rules.step_size_at<Scalar>(step));
+    if constexpr (Scheme::needs.may_reject) {
+      accepted = accepted + scheme(potential, chain, rules.step_size_at<Scalar>(step));
+    } else {
+      scheme(potential, chain, rules.step_size_at<Scalar>(step));
+    }
     alive = select(chain.squared_norm() <= limit, alive, Real(0));
     sound_states = sound_states + alive;
   }
-  return sound_states;
+  return {sound_states, accepted};
 }
 
 }  // namespace mixula

@@ -17,33 +17,37 @@ void store_per_chain(const Pack<T>& values, int rows, double* out) {
   for (int row = 0; row < rows; ++row) out[row] = lanes[row];
 }
 
-template <class T, Layout Shape, class Use>
+template <class T, Layout Shape, int Vectors, class Use>
 HWY_NOINLINE HWY_FLATTEN void with_chain_as(const Task& task, const Use& use) {
-  PackChain<T, Shape> chain(task);
+  PackChain<T, Shape, Vectors> chain(task);
   use(chain);
 }
 
-template <class T, class Use>
+template <class T, int Vectors = 1, class Use>
 void with_chain(const Task& task, const Use& use) {
   if (task.layout == Layout::tile) {
-    with_chain_as<T, Layout::tile>(task, use);
+    with_chain_as<T, Layout::tile, Vectors>(task, use);
   } else {
-    with_chain_as<T, Layout::row>(task, use);
+    with_chain_as<T, Layout::row, Vectors>(task, use);
   }
 }
 
 template <class Use, class... Schemes>
-void with_scheme(int index, TypeList<Schemes...> /*known*/, const Use& use) {
-  ((index == index_in<Schemes, TypeList<Schemes...>> ? use(Schemes{}) : void()), ...);
+void with_scheme(const WalkOrder& order, TypeList<Schemes...> /*known*/, const Use& use) {
+  ((order.scheme == index_in<Schemes, TypeList<Schemes...>> ? use(*static_cast<const Schemes*>(order.scheme_parameters))
+                                                            : void()),
+   ...);
 }
 
 template <class T>
-void walk_task(const Task& task, const PotentialRef& reference, const WalkOrder& order, double* sound_states) {
+void walk_task(const Task& task, const PotentialRef& reference, const WalkOrder& order, double* sound_states,
+               double* accepted) {
   with_potential<T>(reference, potentials::Builtin{}, [&](const auto& potential) {
-    with_scheme(order.scheme, schemes::Builtin{}, [&](const auto& scheme) {
-      with_chain<T>(task, [&](auto& chain) {
-        const Pack<T> sound = walk(scheme, potential, chain, order.rules, order.first_step, order.steps);
-        store_per_chain(sound, task.rows, sound_states);
+    with_scheme(order, schemes::Builtin{}, [&]<class Scheme>(const Scheme& scheme) {
+      with_chain<T, Scheme::needs.vectors>(task, [&](auto& chain) {
+        const auto counts = walk(scheme, potential, chain, order.rules, order.first_step, order.steps, order.fresh);
+        store_per_chain(counts.sound_states, task.rows, sound_states);
+        if constexpr (Scheme::needs.may_reject) store_per_chain(counts.accepted, task.rows, accepted);
         chain.store();
       });
     });
@@ -53,14 +57,16 @@ void walk_task(const Task& task, const PotentialRef& reference, const WalkOrder&
 template <class T>
 void energies_task(const Task& task, const PotentialRef& reference, double* energies) {
   with_potential<T>(reference, potentials::Builtin{}, [&](const auto& potential) {
-    with_chain<T>(task, [&](auto& chain) { store_per_chain(energy_at(potential, chain), task.rows, energies); });
+    with_chain<T>(task,
+                  [&](auto& chain) { store_per_chain(energy_at(potential, position_of(chain)), task.rows, energies); });
   });
 }
 
 template <class T>
 void add_normals_task(const Task& task) {
-  with_chain<T>(task, [](auto& chain) {
-    chain.diffuse(T(1), [](const Pack<T>& /*x*/) { return Pack<T>(0); });
+  with_chain<T>(task, [&](auto& chain) {
+    const auto add = [](Pack<T>& x, const Pack<T>& /*y*/, const Pack<T>& z) { x = x + z; };
+    chain.template sweep<Writes::position>(add, Normals<T>{1, task.purpose});
     chain.store();
   });
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <mixula/random/normal.hpp>
+#include <mixula/random/generalised.hpp>
 
 #include "cpu/kernel_table.hpp"
 #include "cpu/simd/pack_maths.hpp"
@@ -8,7 +8,7 @@
 
 namespace mixula::cpu::HWY_NAMESPACE {
 
-/// Normals for the packs of a tile or a row, in the order of its state.
+/// Noise for the packs of a tile or a row, in the order of its state.
 template <class T, Layout Shape>
 class Noise {
  public:
@@ -19,7 +19,7 @@ class Noise {
   MIXULA_HD explicit Noise(const Task& task) : philox_(task.seed) {
     for (int lane = 0; lane < Real::lanes; ++lane) {
       const PhiloxBlock<Word> counter =
-          counter_of(task.purpose, 0, task.first_chain + (tile ? lane : 0), tile ? 0 : Word(lane));
+          counter_of(Purpose{}, 0, task.first_chain + (tile ? lane : 0), tile ? 0 : Word(lane));
       const int slot = slot_of(lane);
       chain_words_[slot] = counter.x;
       block_words_[slot] = counter.y;
@@ -27,20 +27,43 @@ class Noise {
     }
   }
 
-  /// The N(0, variance) values of `count` packs from `first` on, which is a multiple of the capacity.
-  HWY_NOINLINE const T* generate(Index step, int first, int count, T variance) {
+  /// The values of `count` packs from `first` on, which is a multiple of the capacity.
+  HWY_NOINLINE const T* generate(const Normals<T>& source, Index from_step, int first, int count) {
+    const Index step = from_step + source.steps_ahead;
     if constexpr (tile) {
-      const PhiloxBlock<Word> counter = counter_of(Purpose{}, step, 0, Word(first / block_coordinates));
+      const PhiloxBlock<Word> counter = counter_of(source.purpose, step, 0, Word(first / block_coordinates));
       const int packs = (count + 1) / 2 * 2;
       for (int lane = 0; lane < Real::lanes; lane += Strip::lanes) draw_tile_words(counter, lane, packs);
-      transform(values_ + packs * Real::lanes, variance);
+      transform(values_ + packs * Real::lanes, source.variance);
     } else {
       const T* end =
-          draw_row_words(counter_of(Purpose{}, step, 0, Word(first) * Real::lanes / block_coordinates), count);
-      transform(end, variance);
+          draw_row_words(counter_of(source.purpose, step, 0, Word(first) * Real::lanes / block_coordinates), count);
+      transform(end, source.variance);
       interleave(end);
     }
     return values_;
+  }
+
+  /// A strip tries again until its last lane succeeds, and each lane keeps its first success.
+  HWY_NOINLINE const T* generate(const GeneralisedNormals<T>& source, Index step, int first, int count) {
+    for (int at = 0; at < count * Real::lanes; at += Strip::lanes) {
+      const auto coordinate = Word(tile ? first + at / Real::lanes : first * Real::lanes + at);
+      Attempt<Strip> kept{Strip(0), Strip(1)};
+      for (Word tries = 0; kept.rejected.sum_of_lanes() > 0 && tries < max_attempts; ++tries) {
+        const auto words = strip_words(counter_of(Purpose::smoothing, step, 0, coordinate, tries), at % Real::lanes);
+        const Attempt<Strip> next = attempt_generalised_normal(words.x, words.y, words.z, words.w, source.p);
+        kept = {select(kept.rejected > Strip(0), next.value, kept.value), kept.rejected * next.rejected};
+      }
+      (Strip(source.scale) * kept.value).store(values_ + at);
+    }
+    return values_;
+  }
+
+  HWY_NOINLINE Real exponential(Index step) {
+    for (int lane = 0; lane < (tile ? Real::lanes : Strip::lanes); lane += Strip::lanes) {
+      exponential_of(strip_words(counter_of(Purpose::accept, step, 0, 0), lane).x).store(values_ + lane);
+    }
+    return tile ? Real::load(values_) : Real(values_[0]);
   }
 
  private:
@@ -114,17 +137,32 @@ class Noise {
     }
   }
 
+  /// A tile's lanes from `lane` on differ in their chain. A row's count up from the counter's block.
+  MIXULA_HD void draw_blocks(PhiloxBlock<Word> counter, int lane, Blocks& blocks) const {
+    MIXULA_UNROLL
+    for (int i = 0; i < word_vectors; ++i) {
+      blocks[i] = {tile ? load_words(chain_words_ + lane, i) : spread(chain_words_[0]),
+                   tile ? spread(counter.y) : hn::Add(load_words(block_words_, i), spread(counter.y)),
+                   spread(counter.z),
+                   hn::Or(tile ? load_words(high_words_ + lane, i) : spread(high_words_[0]), spread(counter.w))};
+    }
+    philox_(blocks);
+  }
+
+  [[nodiscard]] MIXULA_HD PhiloxBlock<Strip> strip_words(PhiloxBlock<Word> counter, int lane) const {
+    Blocks blocks;
+    draw_blocks(counter, lane, blocks);
+    HWY_ALIGN T words[block_coordinates * word_stride];
+    store_words<2>(blocks, words);
+    return {Strip::load(words), Strip::load(words + word_stride), Strip::load(words + 2 * word_stride),
+            Strip::load(words + 3 * word_stride)};
+  }
+
   MIXULA_HD const T* draw_row_words(PhiloxBlock<Word> counter, int packs) {
     T* out = values_;
     for (; out < values_ + packs * Real::lanes; out += block_coordinates * word_stride, counter.y += Strip::lanes) {
-      const Words chain = spread(chain_words_[0]);
-      const Words high = spread(high_words_[0] | counter.w);
       Blocks blocks;
-      MIXULA_UNROLL
-      for (int i = 0; i < word_vectors; ++i) {
-        blocks[i] = {chain, hn::Add(load_words(block_words_, i), spread(counter.y)), spread(counter.z), high};
-      }
-      philox_(blocks);
+      draw_blocks(counter, 0, blocks);
       store_words<2>(blocks, out);
     }
     return out;
