@@ -16,6 +16,7 @@ namespace {
 void add(Spec spec, std::int64_t threads = 1) {
   std::string name = fmt::format("{}/{}/{}/d:{}/chains:{}", spec.potential.name, spec.scheme.name,
                                  name_of(spec.precision), spec.dim, spec.chains);
+  if (spec.scheme.parameters.contains("p")) name += "/p:" + to_text(spec.scheme.parameters.at("p"));
   if (spec.backend == Backend::cpu) {
     spec.threads = threads;
     name += fmt::format("/threads:{}", threads);
@@ -59,8 +60,16 @@ void add_other_maths(Backend backend) {
   for (const CatalogEntry& scheme : names.schemes) {
     Spec spec = base;
     spec.scheme = {std::string(scheme.name)};
+    if (scheme.name == "zeroth-order") {
+      // Its stable step falls like 1 / dim.
+      spec.step_size /= double(spec.dim);
+      spec.scheme.parameters["mu"] = 0.1;
+    }
     if (scheme.name != base.scheme.name) add(spec);
   }
+  Spec by_rejection = base;
+  by_rejection.scheme = {"smoothed", {{"p", 1.5}}};
+  add(by_rejection);
 }
 
 /// Partly filled noise blocks, packs and teams, and chains too long for registers or the cache.

@@ -128,6 +128,21 @@ TEST_F(CudaStepper, AReplayedGraphTakesNewSteps) {
   EXPECT_EQ(advanced<float>(spec, start, replay_three_times), straight);
 }
 
+TEST_F(CudaStepper, ASchemeWithParametersAndVelocitiesAgreesWithTheCpu) {
+  Spec spec = well(33, 31, Backend::cpu);
+  spec.scheme = {"baoab", {{"friction", 2}}};
+  Ensemble on_cpu(spec);
+  const backend::OwnedMatrix states(*device, backend::extents(31, 33, sizeof(float)));
+  upload(*device, on_cpu.states(), states.view());
+  Stepper<float, schemes::Baoab> stepper({.dim = 33, .chains = 31, .step_size = spec.step_size, .seed = spec.seed},
+                                         stream, {2});
+  for (const int steps : {3, 4})
+    stepper.advance_async(states.view().as<float>(), OwnWell{{}, one->get()}, steps, stream);
+  EXPECT_EQ(stepper.divergence(stream).count, 0);
+  on_cpu.advance(7);
+  expect_same_to_rounding(download(*device, states.view()), on_cpu.states(), spec, 7);
+}
+
 TEST_F(CudaStepper, RefusesABadOption) {
   const ChainOptions options{.dim = 0, .chains = 1, .step_size = 0.1};
   EXPECT_THAT(refusal_of([&] { return Stepper<float>(options, stream); }), testing::HasSubstr("dim = 0"));
