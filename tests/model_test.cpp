@@ -117,6 +117,22 @@ TEST(ChoiceOfPrecision, ForcingFloat32OnItIsRefusedWithTheReason) {
   EXPECT_THAT(refusal_of([&] { return Ensemble(spec); }), AllOf(HasSubstr("too coarse"), HasSubstr("float64")));
 }
 
+TEST(ChoiceOfPrecision, APerfectSampleFarFromTheOriginStillReadsAsOne) {
+  for (const double mean : {8.0, 100.0, 1e4}) {
+    for (const auto& [dim, chains] : {std::pair{1, 1'000'000}, std::pair{1, 4096}, std::pair{100, 4096}}) {
+      Ensemble ensemble({.potential = {"gaussian", {{"mean", mean}}},
+                         .scheme = {"tamed-coordinate"},
+                         .init = {"target"},
+                         .dim = dim,
+                         .chains = chains,
+                         .step_size = 0.5,
+                         .backend = Backend::cpu});
+      const Figures kl = measured(ensemble, "kl");
+      EXPECT_LT(kl.value, 3 * kl.floor) << mean << " " << dim << " " << chains;
+    }
+  }
+}
+
 TEST(ChoiceOfPrecision, OrdinaryRunsGetFloat32) {
   EXPECT_EQ(problem_of({"power-mix"}, 1'000'000).spec.precision, Precision::float32);
   EXPECT_EQ(problem_of({"linear-tails"}, 1000).spec.precision, Precision::float32);

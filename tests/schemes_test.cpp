@@ -196,6 +196,47 @@ TEST(OrderOfBias, IsOneWithPlainNoiseAndTwoWithAveragedNoise) {
   }
 }
 
+TEST(ChoiceOfPrecision, DifferencesThatFloat32WouldLoseGetFloat64) {
+  const auto chosen = [](const Component& potential, const Component& scheme, double step_size) {
+    return Ensemble({.potential = potential,
+                     .scheme = scheme,
+                     .init = {"target"},
+                     .dim = 3,
+                     .chains = 1,
+                     .step_size = step_size})
+        .spec()
+        .precision;
+  };
+  const Component cancelling{"power-mix", {{"exponents", {2, 4, 6}}, {"weights", {40000, -400, 1}}}};
+  EXPECT_EQ(chosen(cancelling, {"mala"}, 3e-6), Precision::float64);
+  EXPECT_EQ(chosen({"gaussian", {{"sigma", 1e5}}}, {"zeroth-order", {{"mu", 0.01}}}, 1e9), Precision::float64);
+  EXPECT_EQ(chosen({"linear-tails"}, {"smoothed", {{"mu", 1e20}}}, 0.05), Precision::float64);
+  EXPECT_EQ(chosen({"power-mix"}, {"mala"}, 0.01), Precision::float32);
+  EXPECT_THAT(refusal_of([&] {
+                return chosen({"gaussian"}, {"zeroth-order", {{"mu", 1e-20}}}, 0.05);
+              }),
+              testing::HasSubstr("raise scheme.mu"));
+}
+
+TEST(Warnings, EachSchemeHasItsOwnLimit) {
+  using testing::Contains;
+  using testing::HasSubstr;
+  const auto warnings = [](const char* potential, const Component& scheme, double step_size, double start = 0) {
+    return Ensemble({.potential = {potential},
+                     .scheme = scheme,
+                     .init = {"point", {{"at", start}}},
+                     .dim = 8,
+                     .chains = 1,
+                     .step_size = step_size})
+        .warnings();
+  };
+  EXPECT_THAT(warnings("gaussian", {"zeroth-order"}, 0.21), Contains(HasSubstr("below 0.2")));
+  EXPECT_THAT(warnings("gaussian", {"baoab"}, 2.1), Contains(HasSubstr("below 2")));
+  EXPECT_THAT(warnings("gaussian", {"baoab"}, 1.9), testing::IsEmpty());
+  EXPECT_THAT(warnings("double-well", {"smoothed", {{"mu", 3}}}, 0.05), Contains(HasSubstr("scheme.mu")));
+  EXPECT_THAT(warnings("double-well", {"mala"}, 0.05, 10), Contains(HasSubstr("hardly move")));
+}
+
 TEST(ChoiceOfPrecision, MalaOnLargeEnergiesGetsFloat64) {
   Spec spec{.potential = {"gaussian"}, .scheme = {"mala"}, .dim = 100000, .chains = 1, .step_size = 0.01};
   EXPECT_EQ(Ensemble(spec).spec().precision, Precision::float64);

@@ -35,6 +35,7 @@ std::string divergence_message(const RunResult& result, bool radius_was_given) {
   const std::int64_t first_step = result.divergence.first_step.value_or(0);
   std::string remedy =
       !spec.scheme.name.starts_with("tamed") ? "lower --step-size, use --scheme tamed" : "lower --step-size";
+  if (spec.scheme.parameters.contains("mu")) remedy += ", lower scheme.mu";
   if (radius_was_given) remedy += ", raise --escape-radius";
   return fmt::format(
       "{} of {} chains diverged, the first at step {} (not finite, or beyond |x| = {:.4g}); {} or start "

@@ -44,11 +44,12 @@ std::vector<Knot> choose_knots(const RankGrid& grid, std::span<const double> ys,
   return knots;
 }
 
-/// Rounding ties a few neighbours. Chains that have not left a point start tie many.
+/// Chains that have not left a point start. Rounding alone ties less than this share of a sample.
 bool has_atom(const RankGrid& grid, std::span<const double> values) {
+  const Index least = std::max<Index>(4, grid.n / 16);
   for (std::size_t i = 1, first = 0; i < values.size(); ++i) {
     if (values[i] != values[first]) first = i;
-    if (grid.ranks[i] - grid.ranks[first] >= 4 && grid.scores[i] - grid.scores[first] >= coarsest_spacing) return true;
+    if (grid.ranks[i] - grid.ranks[first] >= least) return true;
   }
   return false;
 }

@@ -40,7 +40,7 @@ Problem resolve(Spec spec) {
   check_values(spec);
   spec.measure_at = measuring_steps(spec);
   Target target = make_target(spec.potential, spec.dim);
-  Scheme scheme = make_scheme(spec.scheme);
+  Scheme scheme = make_scheme(spec.scheme, spec.dim);
   if (scheme.functor.needs.may_reject && std::ranges::find(spec.metrics, "acceptance") == spec.metrics.end()) {
     spec.metrics.emplace_back("acceptance");
   }

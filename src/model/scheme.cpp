@@ -3,6 +3,8 @@
 
 #include <mixula/schemes/builtin.hpp>
 
+#include <cmath>
+
 #include "input/checks.hpp"
 #include "model/parameters.hpp"
 
@@ -16,16 +18,18 @@ backend::Functor functor_of(const Step& step, const std::string& name) {
   return {index_in<Step, s::Builtin>, "mixula::schemes::" + name, std::make_shared<Step>(step), Step::needs};
 }
 
-Scheme ula(Parameters& /*parameters*/) { return {.functor = functor_of(s::Ula{}, "Ula"), .is_plain_ula = true}; }
-
-Scheme tamed(Parameters& /*parameters*/) {
-  return {.functor = functor_of(s::Tamed{}, "Tamed"), .acts_by_coordinate = false, .restraint = Restraint::taming};
+Scheme ula(Parameters& /*parameters*/, Index /*dim*/) {
+  return {.functor = functor_of(s::Ula{}, "Ula"), .is_plain_ula = true};
 }
 
-Scheme tamed_coordinate(Parameters& /*parameters*/) {
+Scheme tamed(Parameters& /*parameters*/, Index /*dim*/) {
+  return {.functor = functor_of(s::Tamed{}, "Tamed"), .acts_by_coordinate = false, .overshoot = Overshoot::is_tamed};
+}
+
+Scheme tamed_coordinate(Parameters& /*parameters*/, Index /*dim*/) {
   return {.functor = functor_of(s::TamedCoordinate{}, "TamedCoordinate"),
           .commutes_with_rotations = false,
-          .restraint = Restraint::taming};
+          .overshoot = Overshoot::is_tamed};
 }
 
 s::Smoothing read_smoothing(Parameters& parameters) {
@@ -34,38 +38,46 @@ s::Smoothing read_smoothing(Parameters& parameters) {
   return {p, parameters.has("mu") ? parameters.positive("mu", 0) : 0};
 }
 
-Scheme smoothed(Parameters& parameters) {
+Scheme smoothed(Parameters& parameters, Index /*dim*/) {
   const s::Smoothing smoothing = read_smoothing(parameters);
-  return {.functor = functor_of(s::Smoothed{smoothing}, "Smoothed"), .commutes_with_rotations = smoothing.p == 2};
-}
-
-Scheme zeroth_order(Parameters& parameters) {
-  const s::Smoothing smoothing = read_smoothing(parameters);
-  return {.functor = functor_of(s::ZerothOrder{smoothing}, "ZerothOrder"),
+  return {.functor = functor_of(s::Smoothed{smoothing}, "Smoothed"),
           .commutes_with_rotations = smoothing.p == 2,
-          .acts_by_coordinate = false,
-          .energy_difference = [smoothing](double eta) { return smoothing.width(eta); }};
+          .smoothing = smoothing};
 }
 
-Scheme mala(Parameters& /*parameters*/) {
+Scheme zeroth_order(Parameters& parameters, Index dim) {
+  const s::Smoothing smoothing = read_smoothing(parameters);
+  const double p = smoothing.p;
+  const auto moment = [p](double order) {
+    return std::pow(p, order / p) * std::tgamma((order + 1) / p) / std::tgamma(1 / p);
+  };
+  return {.functor = functor_of(s::ZerothOrder{smoothing}, "ZerothOrder"),
+          .commutes_with_rotations = p == 2,
+          .acts_by_coordinate = false,
+          // The mean square of the estimate over that of the gradient.
+          .strain = double(dim - 1) * moment(2) * moment(2 * p - 2) + moment(2 * p),
+          .subtracts_energies = true,
+          .smoothing = smoothing};
+}
+
+Scheme mala(Parameters& /*parameters*/, Index /*dim*/) {
   return {.functor = functor_of(s::Mala{}, "Mala"),
           .acts_by_coordinate = false,
-          .restraint = Restraint::metropolis,
-          .energy_difference = [](double /*eta*/) { return 1.0; }};
+          .overshoot = Overshoot::is_rejected,
+          .subtracts_energies = true};
 }
 
-Scheme leimkuhler_matthews(Parameters& /*parameters*/) {
+Scheme leimkuhler_matthews(Parameters& /*parameters*/, Index /*dim*/) {
   return {functor_of(s::LeimkuhlerMatthews{}, "LeimkuhlerMatthews")};
 }
 
-Scheme baoab(Parameters& parameters) {
-  return {.functor = functor_of(s::Baoab{parameters.positive("friction", 1)}, "Baoab"),
-          .restraint = Restraint::inertia};
+Scheme baoab(Parameters& parameters, Index /*dim*/) {
+  return {.functor = functor_of(s::Baoab{parameters.positive("friction", 1)}, "Baoab"), .strain = 0.5, .power = 2};
 }
 
 struct Row {
   CatalogEntry entry;
-  Scheme (*make)(Parameters&);
+  Scheme (*make)(Parameters&, Index dim);
 };
 
 const std::vector<Row>& table() {
@@ -84,10 +96,10 @@ const std::vector<Row>& table() {
 
 }  // namespace
 
-Scheme make_scheme(Component& scheme) {
+Scheme make_scheme(Component& scheme, Index dim) {
   const Row& row = row_named(table(), "scheme", scheme.name);
   Parameters parameters("scheme", scheme, row.entry);
-  return row.make(parameters);
+  return row.make(parameters, dim);
 }
 
 std::vector<CatalogEntry> scheme_entries() { return entries_of(table()); }

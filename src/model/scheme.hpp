@@ -1,35 +1,35 @@
 #pragma once
 
 #include <mixula/catalog.hpp>
+#include <mixula/schemes/smoothed.hpp>
 #include <mixula/spec.hpp>
 
-#include <functional>
+#include <optional>
 #include <vector>
 
 #include "backend/device.hpp"
 
 namespace mixula::model {
 
-/// What keeps a step from overshooting where the gradient is large.
-enum class Restraint {
-  none,
-  taming,
-  metropolis,
-  inertia  ///< None either, but eta is then a time step with other limits.
-};
+/// What happens where the gradient is too large for the step.
+enum class Overshoot { diverges, is_tamed, is_rejected };
 
-/// A scheme as the host sees it: its code for the back ends, and the symmetries that a step keeps.
+/// A scheme as the host sees it: its code for the back ends, the symmetries that a step keeps, and its limits.
 struct Scheme {
   backend::Functor functor;
   bool commutes_with_rotations = true;
   bool acts_by_coordinate = true;
-  Restraint restraint = Restraint::none;
   bool is_plain_ula = false;
-  /// For a scheme that subtracts energies: how large a difference it must resolve, at a step size.
-  std::function<double(double eta)> energy_difference{};
+  Overshoot overshoot = Overshoot::diverges;
+  /// The scheme is as stable as ULA is with a step of strain eta^power. A step then moves a chain by about the root of
+  /// 2 eta^power.
+  double strain = 1;
+  int power = 1;
+  bool subtracts_energies = false;
+  std::optional<schemes::Smoothing> smoothing{};
 };
 
-[[nodiscard]] Scheme make_scheme(Component& scheme);
+[[nodiscard]] Scheme make_scheme(Component& scheme, Index dim);
 [[nodiscard]] std::vector<CatalogEntry> scheme_entries();
 
 }  // namespace mixula::model

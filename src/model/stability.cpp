@@ -36,6 +36,13 @@ double start_reach(const Problem& problem) {
   return std::hypot(start.distance_from(centre, dim), start.sigma * std::sqrt(dim)) + (outer_score - 1) * start.sigma;
 }
 
+/// How far from a chain the potential is evaluated.
+double smoothing_reach(const Problem& problem) {
+  if (!problem.scheme.smoothing) return 0;
+  const double spread = problem.target.radial ? std::sqrt(problem.spec.dim) + outer_score - 1 : outer_score;
+  return problem.scheme.smoothing->width(problem.spec.step_size) * spread;
+}
+
 /// How far a step of plain ULA is from landing at -r.
 double overshoot(const Target& target, double step_size, double r) {
   return step_size * target.slope(r, Precision::float64) - 2;
@@ -65,36 +72,57 @@ bool float32_has_the_range(const Problem& problem, double noise) {
   constexpr double largest = 1e17;
   const Spec& spec = problem.spec;
   const double root_dim = std::sqrt(spec.dim);
-  if (coordinate_size(problem) * root_dim > largest || std::min(noise, problem.laws.coordinate_sd) < 100 / largest) {
+  if (coordinate_size(problem) * root_dim + 10 * smoothing_reach(problem) > largest ||
+      std::min(noise, problem.laws.coordinate_sd) < 100 / largest) {
     return false;
   }
   const double reach = target_reach(problem);
-  const bool tamed = problem.scheme.restraint == Restraint::taming;
+  const bool tamed = problem.scheme.overshoot == Overshoot::is_tamed;
   // A tamed drift is at most 1, so the noise can hold chains far outside the target, with an exponential tail.
   const double slack = tamed ? 1 + spec.step_size * (double(spec.dim) + 30) + 10 * noise : 0;
   const double outermost = std::max(reach, start_reach(problem));
-  return std::ranges::all_of(std::array{reach / 2, reach, outermost, outermost + slack}, [&](double r) {
-    const double drift = spec.step_size * r * problem.target.slope(r, Precision::float64);
-    const double narrow = spec.step_size * r * problem.target.slope(r, Precision::float32);
-    const double error = narrow - drift;
-    // A drift this large ends a plain chain, and is capped in a tamed one. The cap changes only the direction of a
-    // separable drift that is tamed as a whole.
-    if (std::abs(drift) > 1e15) {
-      const bool keeps_direction = problem.target.radial || problem.scheme.acts_by_coordinate;
-      return !tamed || (keeps_direction && !std::isnan(narrow));
-    }
-    return std::abs(error) <= 1e-3 * (noise + std::abs(drift));
-  });
+  return std::ranges::all_of(
+      std::array{reach / 2, reach, outermost, outermost + slack + smoothing_reach(problem)}, [&](double r) {
+        const double drift = spec.step_size * r * problem.target.slope(r, Precision::float64);
+        const double narrow = spec.step_size * r * problem.target.slope(r, Precision::float32);
+        const double error = narrow - drift;
+        // A drift this large ends a plain chain, and is capped in a tamed one. The cap changes only the direction of a
+        // separable drift that is tamed as a whole.
+        if (std::abs(drift) > 1e15) {
+          const bool keeps_direction = problem.target.radial || problem.scheme.acts_by_coordinate;
+          return !tamed || (keeps_direction && !std::isnan(narrow));
+        }
+        return std::abs(error) <= 1e-3 * (noise + std::abs(drift));
+      });
 }
 
-/// Whether float32 energies, whose powers are good to about 1e-6, leave a scheme's differences right to 1%.
-bool float32_resolves_energies(const Problem& problem) {
-  if (!problem.scheme.energy_difference) return true;
+/// Away from the origin floats form a lattice, which a large enough sample tells from the target's density.
+bool float32_lattice_is_hidden(const Problem& problem) {
+  const auto chains = double(problem.spec.chains);
+  const double spacing = std::abs(problem.target.centre) * 0x1p-23 / problem.laws.coordinate_sd;
+  return spacing <= std::min(1 / chains, 0.1 / std::sqrt(chains * double(problem.spec.dim)));
+}
+
+/// Whether rounding leaves the differences of energy that a scheme forms right to 1%.
+bool resolves_energies(const Problem& problem, bool single) {
+  const Scheme& scheme = problem.scheme;
+  if (!scheme.subtracts_energies) return true;
   const Target& target = problem.target;
-  const double energy = target.radial ? target.profile(target_reach(problem))
-                                      : double(problem.spec.dim) * target.profile(problem.laws.coordinate_sd);
-  return 1e-6 * std::max(std::abs(energy), 1.0) <=
-         0.01 * problem.scheme.energy_difference(last_step_size(problem.spec));
+  const double sd = problem.laws.coordinate_sd;
+  const double terms = target.radial ? 1 : double(problem.spec.dim);
+  const double relative = single ? 1e-6 : 2e-15;
+  // Moving a coordinate by one spacing moves U too.
+  double error = relative * std::max(1.0, coordinate_size(problem) / (10 * sd));
+  const auto probe = [&](double r) {
+    // Terms of U may cancel, which only computing it shows.
+    const double found = std::abs(target.float32_profile(r) - target.profile(r));
+    error = std::max({error, terms * relative * std::abs(target.profile(r)), single ? std::sqrt(terms) * found : 0});
+  };
+  const TabulatedLaw& law = target.radial ? *problem.laws.radius : *problem.laws.coordinate;
+  const double centre = target.radial ? 0 : target.centre;
+  for (int i = -16; i <= 16; ++i) probe(float(law.value_at_score(i / 16.0) - centre));
+  probe(float(target.radial ? start_reach(problem) : start_reach(problem) / outer_score));
+  return error <= 0.01 * (scheme.smoothing ? scheme.smoothing->width(last_step_size(problem.spec)) / sd : 1);
 }
 
 }  // namespace
@@ -104,14 +132,12 @@ Precision choose_precision(const Problem& problem) {
   constexpr double ample = 128;
   constexpr double least = 16;
   const Spec& spec = problem.spec;
-  // With inertia a step moves a chain by eta times a velocity of about 1.
-  const double eta = last_step_size(spec);
-  const double noise = problem.scheme.restraint == Restraint::inertia ? eta : std::sqrt(2 * eta);
+  const double noise = std::sqrt(2 * std::pow(last_step_size(spec), problem.scheme.power));
   const double size = coordinate_size(problem);
   const bool in_range = float32_has_the_range(problem, noise);
-  const bool resolves_energies = float32_resolves_energies(problem);
-  const bool single = spec.precision == Precision::float32 || (spec.precision == Precision::automatic && in_range &&
-                                                               resolves_energies && noise >= ample * size * 0x1p-23);
+  const bool single = spec.precision == Precision::float32 ||
+                      (spec.precision == Precision::automatic && in_range && resolves_energies(problem, true) &&
+                       float32_lattice_is_hidden(problem) && noise >= ample * size * 0x1p-23);
 
   const double spacing = size * (single ? 0x1p-23 : 0x1p-52);
   if (noise < least * spacing) {
@@ -124,11 +150,11 @@ Precision choose_precision(const Problem& problem) {
   if (single && !in_range) {
     throw InputError("precision = float32: this potential and start overflow or underflow it; use precision = float64");
   }
-  if (single && !resolves_energies) {
-    throw InputError(
-        fmt::format("precision = float32: {} subtracts energies, and at this size their rounding would bias it; use "
-                    "precision = float64",
-                    spec.scheme.name));
+  if (!resolves_energies(problem, single)) {
+    const std::string remedy = problem.scheme.smoothing ? "raise scheme.mu" : "start nearer the mode";
+    throw InputError(fmt::format("precision = {}: {} subtracts energies, and here their rounding would bias it; {}",
+                                 single ? "float32" : "float64", spec.scheme.name,
+                                 single ? "use precision = float64" : remedy));
   }
   return single ? Precision::float32 : Precision::float64;
 }
@@ -147,22 +173,27 @@ double default_escape_radius(const Problem& problem) {
 
 std::vector<std::string> stability_warnings(const Problem& problem) {
   const Spec& spec = problem.spec;
-  const std::optional<double> flip = flip_radius(problem.target, spec.step_size);
-  if (problem.scheme.restraint != Restraint::none || !flip) return {};
+  const Scheme& scheme = problem.scheme;
+  const std::optional<double> flip =
+      flip_radius(problem.target, scheme.strain * std::pow(spec.step_size, scheme.power));
+  if (scheme.overshoot == Overshoot::is_tamed || !flip) return {};
   if (*flip == 0) {
+    const double curvature = problem.target.slope(target_reach(problem), Precision::float64);
     return {fmt::format(
-        "step_size = {} is unstable for {} everywhere: its curvature is {:.4g}, so use a step below {:.4g}",
-        spec.step_size, spec.potential.name, problem.target.slope(target_reach(problem), Precision::float64),
-        2 / problem.target.slope(target_reach(problem), Precision::float64))};
+        "step_size = {} overshoots everywhere for {} on {}: its curvature is {:.4g}, so use a step below {:.4g}",
+        spec.step_size, spec.scheme.name, spec.potential.name, curvature,
+        std::pow(2 / (curvature * scheme.strain), 1.0 / scheme.power))};
   }
-  const double settled = target_reach(problem) + std::sqrt(2 * spec.step_size);
-  const double reach = std::max(settled, start_reach(problem));
+  const double settled = target_reach(problem) + std::sqrt(2 * std::pow(spec.step_size, scheme.power));
+  const bool from_start = start_reach(problem) > settled;
+  const double reach = std::max(settled, start_reach(problem)) + smoothing_reach(problem);
   if (reach < *flip) return {};
-  return {fmt::format(
-      "with step_size = {}, a step overshoots beyond {} = {:.4g}, and the {} reaches {:.4g}; if chains diverge, lower "
-      "the "
-      "step or use the scheme tamed",
-      spec.step_size, problem.target.radial ? "|x|" : "|x_j|", *flip, reach > settled ? "start" : "target", reach)};
+  std::string remedy = "if chains diverge, lower the step or use the scheme tamed";
+  if (scheme.smoothing) remedy = "if chains diverge, lower the step or scheme.mu";
+  if (scheme.overshoot == Overshoot::is_rejected) remedy = "chains out there hardly move, so lower the step";
+  return {fmt::format("with step_size = {}, a step overshoots beyond {} = {:.4g}, and the {} reaches {:.4g}; {}",
+                      spec.step_size, problem.target.radial ? "|x|" : "|x_j|", *flip, from_start ? "start" : "target",
+                      reach, remedy)};
 }
 
 }  // namespace mixula::model

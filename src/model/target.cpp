@@ -34,6 +34,7 @@ Target target_of(const Potential& potential, const std::string& name, double smo
           .radial = radial,
           .separable = !radial,
           .profile = [potential](double r) { return potential.energy(radial ? r * r : r); },
+          .float32_profile = [potential](double r) { return potential.energy(float(radial ? r * r : r)); },
           .slope = [slope_in](double r, Precision precision) -> double {
             return precision == Precision::float32 ? slope_in(float(r)) : slope_in(r);
           },

@@ -18,6 +18,7 @@ struct Target {
   double centre = 0;       ///< The same in every coordinate.
   /// U at a distance from the centre; for a separable potential, one coordinate's share.
   std::function<double(double)> profile;
+  std::function<double(double)> float32_profile;
   /// profile'(r) / r, computed in the given precision.
   std::function<double(double, Precision)> slope;
   bool may_have_far_wells = false;  ///< Beyond barriers of any height, where only a thorough search finds them.
