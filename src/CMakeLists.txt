@@ -1,52 +1,20 @@
-add_library(mixula STATIC
-  backend/memory.cpp
-  cpu/cpu_device.cpp
-  cpu/cpu_sampler.cpp
-  cpu/dispatch.cpp
-  cpu/host_memory.cpp
-  cpu/pass_loops.cpp
-  input/checks.cpp
-  io/disk_cache.cpp
-  io/npy.cpp
-  io/result_files.cpp
-  io/settings.cpp
-  io/spec_file.cpp
-  io/staged_file.cpp
-  metrics/influence.cpp
-  metrics/law_comparison.cpp
-  metrics/measurer.cpp
-  metrics/moments.cpp
-  metrics/quantile_kl.cpp
-  metrics/rank_grid.cpp
-  metrics/reading.cpp
-  metrics/reference_distances.cpp
-  metrics/sample_transport.cpp
-  metrics/target_distances.cpp
-  model/draws.cpp
-  model/modes.cpp
-  model/parameters.cpp
-  model/problem.cpp
-  model/schedule.cpp
-  model/scheme.cpp
-  model/special.cpp
-  model/stability.cpp
-  model/start.cpp
-  model/tabulated_law.cpp
-  model/target.cpp
-  model/target_laws.cpp
-  study/catalog.cpp
-  study/ensemble.cpp
-  study/run.cpp)
+file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
+list(FILTER sources EXCLUDE REGEX "/(cli|cuda)/[^/]*$")
+add_library(mixula STATIC ${sources})
 add_library(mixula::mixula ALIAS mixula)
 mixula_configure(mixula)
-mixula_add_simd_source(mixula cpu/simd/kernels.cpp kernels)
+file(GLOB simd_sources CONFIGURE_DEPENDS cpu/simd/*.cpp)
+foreach(source IN LISTS simd_sources)
+  cmake_path(GET source STEM table)
+  mixula_add_simd_source(mixula ${source} ${table})
+endforeach()
 set_target_properties(mixula PROPERTIES POSITION_INDEPENDENT_CODE ON)
 set_source_files_properties(study/catalog.cpp PROPERTIES COMPILE_DEFINITIONS MIXULA_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(cpu/pass_loops.cpp PROPERTIES COMPILE_OPTIONS
   "-fassociative-math;-fno-signed-zeros;-fno-trapping-math;$<$<CXX_COMPILER_ID:GNU>:--param=max-unswitch-insns=500>")
 target_include_directories(mixula PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(mixula PRIVATE
-  Boost::headers fmt::fmt hwy::hwy hwy::hwy_contrib nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX
+  Boost::headers Eigen3::Eigen fmt::fmt hwy::hwy hwy::hwy_contrib nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX
   tomlplusplus::tomlplusplus)
 
 if(MIXULA_WITH_CUDA)
@@ -66,9 +34,9 @@ if(MIXULA_WITH_CUDA)
     DEPENDS ${paths} ${PROJECT_SOURCE_DIR}/cmake/EmbedHeaders.cmake
     VERBATIM)
 
-  set(kernels ledger.cu map.cu project.cu sort.cu sums.cu)
-  list(TRANSFORM kernels PREPEND ${PROJECT_SOURCE_DIR}/kernels/)
-  target_sources(mixula PRIVATE cuda/compiler.cpp cuda/cuda_device.cpp cuda/launcher.cpp ${embedded} ${kernels})
+  file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cpp ${PROJECT_SOURCE_DIR}/kernels/*.cu)
+  list(FILTER cuda_sources EXCLUDE REGEX "/without_cuda.cpp$")
+  target_sources(mixula PRIVATE ${cuda_sources} ${embedded})
   target_include_directories(mixula PRIVATE ${PROJECT_SOURCE_DIR}/kernels)
   target_link_libraries(mixula PUBLIC CUDA::cudart PRIVATE CUDA::nvrtc)
   target_compile_options(mixula INTERFACE "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>")
@@ -76,7 +44,8 @@ else()
   target_sources(mixula PRIVATE cuda/without_cuda.cpp)
 endif()
 
-add_executable(mixula_program cli/list_command.cpp cli/main.cpp cli/progress_bar.cpp cli/run_command.cpp cli/table.cpp)
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(mixula_program ${cli_sources})
 mixula_configure(mixula_program)
 set_target_properties(mixula_program PROPERTIES OUTPUT_NAME mixula)
 target_link_libraries(mixula_program PRIVATE mixula CLI11::CLI11 fmt::fmt)

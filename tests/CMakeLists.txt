@@ -1,25 +1,9 @@
 find_package(GTest REQUIRED CONFIG)
 include(GoogleTest)
 
-add_executable(mixula_tests
-  calibration_test.cpp
-  command_line_test.cpp
-  divergence_test.cpp
-  estimates_test.cpp
-  io_test.cpp
-  law_test.cpp
-  memory_test.cpp
-  model_test.cpp
-  noise_test.cpp
-  schemes_test.cpp
-  simd_test.cpp
-  spec_test.cpp
-  stepping_test.cpp
-  support/backends.cpp
-  support/files.cpp
-  support/plain.cpp
-  support/program.cpp
-  support/trajectories.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp support/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/(compiler_test|simd_probe).cpp$")
+add_executable(mixula_tests ${sources})
 if(MIXULA_WITH_CUDA)
   target_sources(mixula_tests PRIVATE compiler_test.cpp stepper_test.cu)
 endif()

@@ -58,7 +58,8 @@ TEST_P(Memory, TheLastChainOfAHugeEnsembleEqualsALoneOne) {
 
   const backend::OwnedMatrix states(*place, extents);
   model::draw_start(*place, problem, states.view());
-  place->make_sampler(states.view(), problem.target.functor, problem.scheme.functor, problem.chain_options())
+  place->stepping()
+      .make_sampler(states.view(), problem.target.functor, problem.scheme.functor, problem.chain_options())
       ->advance(1);
   const std::vector<double> last = download(*place, states.view().row_range(spec.chains - 1, 1));
 

@@ -1,8 +1,7 @@
 // What a back end offers: memory, a few primitives, and stepping. Estimators are written once on top of it.
 #pragma once
 
-#include <mixula/chain_options.hpp>
-#include <mixula/schemes/chain.hpp>
+#include <mixula/random/counter.hpp>
 
 #include <cstddef>
 #include <memory>
@@ -11,35 +10,13 @@
 #include <vector>
 
 #include "backend/map_passes.hpp"
+#include "backend/stepping.hpp"
 #include "backend/sum_passes.hpp"
 
 namespace mixula::backend {
 
 /// Uninitialised memory of a back end. Freeing it waits for queued work.
 using Buffer = std::unique_ptr<void, void (*)(void*)>;
-
-/// A potential or a scheme, as each back end finds its code.
-struct Functor {
-  int index = 0;                      ///< In the list of built-ins that the CPU kernels have.
-  std::string type_name{};            ///< For NVRTC.
-  std::shared_ptr<const void> value;  ///< The object itself.
-  Needs needs{};                      ///< Of a scheme.
-};
-
-/// Advances one matrix of states.
-class Sampler {
- public:
-  virtual ~Sampler() = default;
-  /// Zero steps only test the states for divergence.
-  virtual void advance(Index steps) = 0;
-  /// Sets the step number and forgets past divergence.
-  virtual void restart(Index step) = 0;
-  /// Waits for queued work.
-  [[nodiscard]] virtual Divergence divergence() = 0;
-  virtual void energies(double* out) = 0;
-  /// The steps that each chain has accepted since the last restart; null for a scheme that never rejects.
-  [[nodiscard]] virtual double* accepted() = 0;
-};
 
 /// Pointers and matrices are in the device's memory, except the host side of a copy. Calls take effect in order, and
 /// only the copies wait. Every sum has a fixed order, whatever the number of threads.
@@ -65,10 +42,7 @@ class Device {
   /// Sorts each row in place. `spare` has room for a copy of the keys.
   virtual void sort_rows(const Matrix& keys, void* spare) = 0;
 
-  /// What a sampler would allocate.
-  [[nodiscard]] virtual double sampler_bytes(const Matrix& states, const Needs& needs) const = 0;
-  [[nodiscard]] virtual std::unique_ptr<Sampler> make_sampler(const Matrix& states, const Functor& potential,
-                                                              const Functor& scheme, const ChainOptions& options) = 0;
+  [[nodiscard]] virtual Stepping& stepping() = 0;
 };
 
 inline Index ceil_div(Index a, Index b) { return (a + b - 1) / b; }

@@ -8,7 +8,7 @@
 #include <cstring>
 #include <new>
 
-#include "cpu/cpu_sampler.hpp"
+#include "cpu/cpu_stepping.hpp"
 #include "cpu/pass_loops.hpp"
 
 namespace mixula::cpu {
@@ -21,7 +21,11 @@ using backend::PowerSums;
 
 class CpuDevice final : public backend::Device {
  public:
-  explicit CpuDevice(int threads) : workers_(*this, threads), partials_(*this), sorters_(workers_.threads()) {}
+  explicit CpuDevice(int threads)
+      : workers_(*this, threads),
+        partials_(*this),
+        sorters_(workers_.threads()),
+        stepping_(make_stepping(*this, workers_)) {}
 
   [[nodiscard]] std::string name() const override {
     const int threads = workers_.threads();
@@ -101,17 +105,7 @@ class CpuDevice final : public backend::Device {
     });
   }
 
-  [[nodiscard]] double sampler_bytes(const Matrix& states, const Needs& needs) const override {
-    const int lanes = workers_.lanes(states);
-    const double scratch = double(workers_.threads()) * double(scratch_packs_for(states, needs.vectors, lanes)) * lanes;
-    const double second = needs.keeps_second ? double(states.rows) * double(states.columns) : 0;
-    return (scratch + second) * states.scalar_bytes + (needs.may_reject ? 8 * double(states.rows) : 0);
-  }
-
-  std::unique_ptr<backend::Sampler> make_sampler(const Matrix& states, const backend::Functor& potential,
-                                                 const backend::Functor& scheme, const ChainOptions& options) override {
-    return std::make_unique<CpuSampler>(*this, workers_, states, potential, scheme, options);
-  }
+  backend::Stepping& stepping() override { return *stepping_; }
 
  private:
   /// Elements in one thread's patch of a pass.
@@ -136,6 +130,7 @@ class CpuDevice final : public backend::Device {
   Workers workers_;
   backend::Workspace partials_;
   std::vector<hwy::Sorter> sorters_;
+  std::unique_ptr<backend::Stepping> stepping_;
 };
 
 }  // namespace

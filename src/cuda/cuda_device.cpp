@@ -2,84 +2,15 @@
 
 #include <fmt/core.h>
 
-#include <cstdlib>
-#include <string_view>
-#include <type_traits>
-#include <utility>
-
 #include "cuda/check.hpp"
-#include "cuda/compiler.hpp"
+#include "cuda/cuda_stepping.hpp"
+#include "cuda/runtime.hpp"
 #include "primitives.hpp"
 
 namespace mixula::gpu {
 namespace {
 
-using backend::Functor;
 using backend::Matrix;
-
-template <class Handle>
-using Owner = std::unique_ptr<std::remove_pointer_t<Handle>, cudaError_t (*)(Handle)>;
-
-int current_device() {
-  int device = 0;
-  check(cudaGetDevice(&device), "cudaGetDevice");
-  return device;
-}
-
-int current_architecture() {
-  const auto attribute = [](cudaDeviceAttr which) {
-    int value = 0;
-    check(cudaDeviceGetAttribute(&value, which, current_device()), "cudaDeviceGetAttribute");
-    return value;
-  };
-  return 10 * attribute(cudaDevAttrComputeCapabilityMajor) + attribute(cudaDevAttrComputeCapabilityMinor);
-}
-
-bool ptx_is_forced() {
-  const char* forced = std::getenv("CUDA_FORCE_PTX_JIT");
-  return forced != nullptr && std::string_view(forced) == "1";
-}
-
-class CudaSampler final : public backend::Sampler {
- public:
-  CudaSampler(const Matrix& states, Functor potential, Functor scheme, const ChainOptions& options, cudaStream_t stream)
-      : states_(states.data),
-        potential_(std::move(potential)),
-        scheme_(std::move(scheme)),
-        stream_(stream),
-        launcher_(options, states.scalar_bytes, scheme_.needs, stream),
-        compiled_(compile({states.scalar_bytes, launcher_.shape(), potential_.type_name, scheme_.type_name,
-                           current_architecture(), ptx_is_forced()})) {
-    cudaLibrary_t library = nullptr;
-    check(cudaLibraryLoadData(&library, compiled_.image.data(), nullptr, nullptr, 0, nullptr, nullptr, 0),
-          "cudaLibraryLoadData");
-    library_.reset(library);
-    check(cudaLibraryGetKernel(&advance_, library, compiled_.advance_name.c_str()), "cudaLibraryGetKernel");
-    check(cudaLibraryGetKernel(&energy_, library, compiled_.energy_name.c_str()), "cudaLibraryGetKernel");
-  }
-
-  // Queued kernels must end before their code is unloaded.
-  ~CudaSampler() override { cudaStreamSynchronize(stream_); }
-
-  void advance(Index steps) override {
-    launcher_.advance(advance_, states_, potential_.value.get(), scheme_.value.get(), steps, stream_);
-  }
-  void restart(Index step) override { launcher_.restart(step, stream_); }
-  double* accepted() override { return launcher_.accepted(); }
-  Divergence divergence() override { return launcher_.divergence(stream_); }
-  void energies(double* out) override { launcher_.energies(energy_, states_, potential_.value.get(), out, stream_); }
-
- private:
-  void* states_;
-  Functor potential_;
-  Functor scheme_;
-  cudaStream_t stream_;
-  kernels::Launcher launcher_;
-  CompiledKernels compiled_;
-  Owner<cudaLibrary_t> library_{nullptr, cudaLibraryUnload};
-  cudaKernel_t advance_ = nullptr;
-  cudaKernel_t energy_ = nullptr;
-};
 
 class CudaDevice final : public backend::Device {
  public:
@@ -87,6 +18,7 @@ class CudaDevice final : public backend::Device {
     cudaStream_t created = nullptr;
     check(cudaStreamCreateWithFlags(&created, cudaStreamNonBlocking), "cudaStreamCreateWithFlags");
     stream_.reset(created);
+    stepping_ = make_stepping(created);
   }
 
   [[nodiscard]] std::string name() const override {
@@ -130,14 +62,7 @@ class CudaDevice final : public backend::Device {
   }
   void sort_rows(const Matrix& keys, void* spare) override { gpu::sort_rows(keys, spare, workspace_, stream_.get()); }
 
-  [[nodiscard]] double sampler_bytes(const Matrix& states, const Needs& needs) const override {
-    return kernels::bytes_beside_states(states.columns, states.rows, states.scalar_bytes, needs);
-  }
-
-  std::unique_ptr<backend::Sampler> make_sampler(const Matrix& states, const Functor& potential, const Functor& scheme,
-                                                 const ChainOptions& options) override {
-    return std::make_unique<CudaSampler>(states, potential, scheme, options, stream_.get());
-  }
+  backend::Stepping& stepping() override { return *stepping_; }
 
  private:
   void copy(void* to, const void* from, Index bytes, cudaMemcpyKind kind) {
@@ -147,6 +72,7 @@ class CudaDevice final : public backend::Device {
 
   Owner<cudaStream_t> stream_{nullptr, cudaStreamDestroy};
   backend::Workspace workspace_;
+  std::unique_ptr<backend::Stepping> stepping_;
 };
 
 }  // namespace

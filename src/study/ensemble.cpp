@@ -26,12 +26,12 @@ std::unique_ptr<backend::Device> open_device(Spec& spec) {
 }
 
 /// The extents of the states, once it is known that the whole run fits.
-backend::Matrix fitted_extents(const model::Problem& problem, const backend::Device& device) {
+backend::Matrix fitted_extents(const model::Problem& problem, backend::Device& device) {
   const Spec& spec = problem.spec;
   metrics::check_names(spec.metrics);
   const backend::Matrix states = backend::extents(spec.chains, spec.dim, problem.scalar_bytes());
   const double state_bytes = double(spec.chains) * double(spec.dim) * states.scalar_bytes +
-                             device.sampler_bytes(states, problem.scheme.functor.needs);
+                             device.stepping().sampler_bytes(states, problem.scheme.functor.needs);
   const double measuring_bytes = metrics::bytes_for_measuring(problem, states);
   const double free_bytes = device.free_bytes();
   if (state_bytes + measuring_bytes > free_bytes) {
@@ -51,8 +51,8 @@ struct Ensemble::State {
       : problem(model::resolve(spec)),
         device(open_device(problem.spec)),
         states(*device, fitted_extents(problem, *device)),
-        sampler(device->make_sampler(states.view(), problem.target.functor, problem.scheme.functor,
-                                     problem.chain_options())),
+        sampler(device->stepping().make_sampler(states.view(), problem.target.functor, problem.scheme.functor,
+                                                problem.chain_options())),
         measurer(*device, *sampler, problem, states.view()) {}
 
   model::Problem problem;

@@ -58,6 +58,17 @@ MIXULA_HD Real log(Real x) {
   return mixula::log2(x) * Real(ln2);
 }
 
+/// log(1 + x), with the rounding of the sum put back.
+template <class Real>
+MIXULA_HD Real log1p(Real x) {
+  const Real series = x * fma(x, fma(x, fma(x, Real(-0.25), Real(1.0 / 3)), Real(-0.5)), Real(1));
+  const Real sum = Real(1) + x;
+  const Real lost = select(mixula::abs(x) < Real(0.5), (x - (sum - Real(1))) * reciprocal(sum), Real(0));
+  // The device's approximate logarithm has an absolute error, which near zero only the series escapes.
+  constexpr double near_zero = sizeof(typename Maths<Real>::Scalar) == sizeof(float) ? 0x1p-5 : 0x1p-20;
+  return select(mixula::abs(x) < Real(near_zero), series, mixula::log(sum) + lost);
+}
+
 /// x^y with libm's answers for zero and negative bases. Where x > 0 is known, exp2(y * log2(x)) is cheaper.
 template <class Real>
 MIXULA_HD Real pow(Real x, Real y) {
