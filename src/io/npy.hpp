@@ -3,12 +3,16 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <fstream>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "io/mapped_file.hpp"
+
 namespace mixula::io {
+
+inline constexpr std::string_view npy_magic = "\x93NUMPY";
 
 /// An array of real numbers as rows of points: a vector is one column, and chains x draws x dim is flattened.
 /// Whatever is wrong with the file throws InputError with its name.
@@ -19,19 +23,20 @@ class NpyReader {
   [[nodiscard]] std::int64_t rows() const { return rows_; }
   [[nodiscard]] std::int64_t columns() const { return columns_; }
 
-  /// Row-major. Refuses a value that is not finite or is beyond `largest` in size.
-  [[nodiscard]] std::vector<double> read_rows(std::int64_t first, std::int64_t count, double largest);
+  /// Row-major, of the `chosen` columns or else of all. Refuses a value that is not finite or is beyond `largest` in
+  /// size.
+  [[nodiscard]] std::vector<double> read_rows(std::int64_t first, std::int64_t count, double largest,
+                                              std::span<const std::int64_t> chosen = {}) const;
 
  private:
-  std::string read_header();
+  std::string_view take_header();
   void read_type(std::string_view description);
-  void read_shape(std::string_view extents, std::int64_t bytes_left);
-  void read_values(std::int64_t first, std::int64_t count, double* out, std::int64_t stride);
-  [[noreturn]] void refuse(std::string_view reason) const;
+  void read_shape(std::string_view extents);
+  [[nodiscard]] double item(std::int64_t index) const;
 
-  std::filesystem::path path_;
-  std::ifstream file_;
-  std::int64_t data_offset_ = 0;
+  MappedFile file_;
+  std::string_view data_;
+  std::int64_t chains_ = 1;
   std::int64_t rows_ = 0;
   std::int64_t columns_ = 0;
   int item_bytes_ = 0;

@@ -1,0 +1,109 @@
+#include "io/column_choice.hpp"
+
+#include <fmt/format.h>
+
+#include <mixula/error.hpp>
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <map>
+#include <numeric>
+#include <utility>
+
+namespace mixula::io {
+namespace {
+
+using Positions = std::vector<std::int64_t>;
+
+/// theta for theta.1, theta.2.3 and theta[2,3]; empty for a name without indices.
+std::string_view array_of(std::string_view name) {
+  const bool bracketed = name.ends_with(']');
+  const std::size_t start = bracketed ? name.find('[') : name.find('.', name.find_last_not_of(".0123456789"));
+  return start == std::string_view::npos || name.ends_with('.') ? "" : name.substr(0, start);
+}
+
+std::size_t edits_ignoring_case(std::string_view from, std::string_view to) {
+  std::vector<std::size_t> costs(to.size() + 1);
+  std::iota(costs.begin(), costs.end(), 0);
+  for (const unsigned char letter : from) {
+    std::size_t diagonal = costs[0]++;
+    for (std::size_t j = 0; j < to.size(); ++j) {
+      const bool same = std::tolower(letter) == std::tolower(static_cast<unsigned char>(to[j]));
+      diagonal = std::exchange(costs[j + 1], std::min({diagonal + (same ? 0 : 1), costs[j + 1] + 1, costs[j] + 1}));
+    }
+  }
+  return costs.back();
+}
+
+class ColumnIndex {
+ public:
+  explicit ColumnIndex(const std::vector<Column>& columns) : count_(std::ssize(columns)) {
+    for (std::int64_t j = 0; j < count_; ++j) {
+      const std::string& name = columns[j].name;
+      if (!name.empty()) by_name_[name].push_back(j);
+      if (const std::string_view array = array_of(name); !array.empty()) by_array_[array].push_back(j);
+    }
+  }
+
+  [[nodiscard]] Positions find(std::string_view entry) const {
+    if (const auto named = by_name_.find(entry); named != by_name_.end()) {
+      if (named->second.size() == 1) return named->second;
+      throw InputError(fmt::format("columns {} (counting from 0) are each named '{}'; choose by number",
+                                   fmt::join(named->second, " and "), entry));
+    }
+    if (const auto array = by_array_.find(entry); array != by_array_.end()) return array->second;
+
+    std::int64_t number = 0;
+    const auto [end, error] = std::from_chars(entry.begin(), entry.end(), number);
+    if (error != std::errc() || end != entry.end()) refuse_name(entry);
+    if (number < 0 || number >= count_) {
+      throw InputError(fmt::format("it has no column {}; its columns are numbered 0 to {}", number, count_ - 1));
+    }
+    return {number};
+  }
+
+ private:
+  [[noreturn]] void refuse_name(std::string_view entry) const {
+    if (by_name_.empty()) {
+      throw InputError(
+          fmt::format("it has no header, so no column '{}'; choose by number, 0 to {}", entry, count_ - 1));
+    }
+    std::pair<std::size_t, std::string_view> nearest{std::string_view::npos, ""};
+    for (const auto* names : {&by_name_, &by_array_}) {
+      for (const auto& known : *names)
+        nearest = std::min(nearest, {edits_ignoring_case(entry, known.first), known.first});
+    }
+    throw InputError(fmt::format("it has no column '{}'; did you mean '{}'?", entry, nearest.second));
+  }
+
+  std::int64_t count_;
+  std::map<std::string_view, Positions> by_name_;
+  std::map<std::string_view, Positions> by_array_;
+};
+
+}  // namespace
+
+std::vector<std::int64_t> choose_columns(const std::vector<Column>& columns, const Selection& selection) {
+  const bool listed = !selection.columns.empty();
+  const std::vector<std::string>& entries = listed ? selection.columns : selection.except;
+  std::vector<bool> mentioned(columns.size());
+  Positions chosen;
+  if (!entries.empty()) {
+    const ColumnIndex index(columns);
+    for (const std::string& entry : entries) {
+      for (const std::int64_t j : index.find(entry)) {
+        if (listed && mentioned[j]) throw InputError(fmt::format("'{}' chooses a column for the second time", entry));
+        mentioned[j] = true;
+        if (listed) chosen.push_back(j);
+      }
+    }
+  }
+  for (std::int64_t j = 0; !listed && j < std::ssize(columns); ++j) {
+    if (columns[j].coordinate && !mentioned[j]) chosen.push_back(j);
+  }
+  if (chosen.empty()) throw InputError("none of its columns is left as a coordinate; name the columns to read");
+  return chosen;
+}
+
+}  // namespace mixula::io

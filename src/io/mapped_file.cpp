@@ -1,0 +1,51 @@
+#include "io/mapped_file.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <mixula/error.hpp>
+
+#include <cerrno>
+#include <utility>
+
+namespace mixula::io {
+
+MappedFile::MappedFile(std::filesystem::path path) : path_(std::move(path)) {
+  // The kind of file is checked before it is opened, since opening a pipe waits for a writer.
+  std::error_code error;
+  const std::filesystem::file_status status = std::filesystem::status(path_, error);
+  if (error) refuse(error.message());
+  if (is_directory(status)) refuse("it is a folder; name a file in it");
+  if (!is_regular_file(status)) refuse("it is a pipe or a device; save the data to a file and name that");
+  const std::size_t size = std::filesystem::file_size(path_, error);
+  if (error) refuse(error.message());
+  if (size == 0) return;
+
+  const int descriptor = open(path_.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) refuse(std::generic_category().message(errno));
+  const void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+  const int cause = errno;
+  close(descriptor);
+  if (start == MAP_FAILED) refuse(std::generic_category().message(cause));
+  bytes_ = {static_cast<const char*>(start), size};
+}
+
+MappedFile::~MappedFile() {
+  if (!bytes_.empty()) munmap(const_cast<char*>(bytes_.data()), bytes_.size());
+}
+
+void MappedFile::release(std::string_view part) const {
+  // Touching one byte can map the whole huge page around it, and with it bytes that were released before.
+  constexpr std::size_t huge_page = 2 << 20;
+  const std::size_t offset = part.data() - bytes_.data();
+  const std::string_view pages = bytes_.substr(offset - offset % huge_page, offset % huge_page + part.size());
+  madvise(const_cast<char*>(pages.data()), pages.size(), MADV_DONTNEED);
+}
+
+void MappedFile::refuse(std::string_view reason) const {
+  throw InputError(fmt::format("cannot use {}: {}", path_.string(), reason));
+}
+
+}  // namespace mixula::io
