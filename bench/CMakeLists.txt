@@ -1,6 +1,6 @@
 find_package(benchmark REQUIRED)
 
-add_executable(mixula_bench main.cpp stepping.cpp suite.cpp)
+add_executable(mixula_bench main.cpp stepping.cpp suite.cpp targets.cpp)
 mixula_configure(mixula_bench)
 target_link_libraries(mixula_bench PRIVATE mixula benchmark::benchmark fmt::fmt)
 
@@ -15,7 +15,7 @@ if(MIXULA_WITH_CUDA)
   target_sources(mixula_bench PRIVATE baselines.cpp)
   target_compile_definitions(mixula_bench PRIVATE MIXULA_BENCH_CUDA)
 
-  add_executable(mixula_cubin cubin.cpp)
+  add_executable(mixula_cubin cubin.cpp targets.cpp)
   mixula_configure(mixula_cubin)
-  target_link_libraries(mixula_cubin PRIVATE mixula)
+  target_link_libraries(mixula_cubin PRIVATE mixula fmt::fmt)
 endif()

@@ -21,11 +21,12 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--program", type=Path, default=Path("build/bin/mixula"), help="the mixula executable")
     parser.add_argument("--backend", choices=["cpu", "cuda"], default="cpu")
     parser.add_argument("--simd", choices=["avx512", "avx2"], help="hold mixula and JAX to this instruction set")
-    parser.add_argument("--only", choices=["stepping", "measuring"])
+    parser.add_argument("--only", choices=["stepping", "models", "measuring"])
+    parser.add_argument("--data", help="for the logistic row: a CSV with a header, the response, and 25 predictors")
     parser.add_argument("--dims", type=int, nargs="+", choices=[2**n for n in range(13)], default=[2, 16, 128, 1024])
     parser.add_argument("--json", type=Path, help="also write every figure to this file")
     arguments = parser.parse_args()
-    if arguments.simd == "avx2" and arguments.only != "stepping":
+    if arguments.simd == "avx2" and arguments.only not in ("stepping", "models"):
         parser.error("--simd avx2 does not limit NumPy; add --only stepping")
     return arguments
 
@@ -39,12 +40,15 @@ def print_table(title: str, lines: list[list[str]]) -> None:
 
 def compare(runner: Runner, only: str | None, dims: list[int]) -> Json:
     results: Json = {"backend": runner.backend}
-    if only != "measuring":
+    if only in (None, "stepping"):
         rows = results["stepping"] = compare_stepping.compare(runner, dims)
         version = rows[-1]["jax"].get("version", "skipped")
         title = f"Stepping in G updates/s, with mixula's lead: {rows[-1]['mixula']['device']}; JAX {version}"
         print_table(title, compare_stepping.table(rows))
-    if only != "stepping":
+    if only in (None, "models"):
+        rows = results["models"] = compare_stepping.compare_models(runner)
+        print_table("Other schemes and targets" if rows else "SKIPPED: no NumPy", compare_stepping.table(rows))
+    if only in (None, "measuring"):
         rows = results["measuring"] = compare_measuring.compare(runner)
         title = f"Measuring: {rows[-1]['mixula']['device']}; {rows[-1]['numpy'].get('version', 'NumPy skipped')}"
         print_table(title, compare_measuring.table(rows))
@@ -57,7 +61,7 @@ def main() -> None:
         print("SKIPPED: the GPU is emulated, so its times would mean nothing")
         return
     with tempfile.TemporaryDirectory() as folder:
-        runner = Runner(arguments.program.resolve(), arguments.backend, arguments.simd, Path(folder))
+        runner = Runner(arguments.program.resolve(), arguments.backend, arguments.simd, Path(folder), arguments.data)
         try:
             results = compare(runner, arguments.only, arguments.dims)
         except BenchError as error:

@@ -4,7 +4,7 @@ from dataclasses import asdict
 from importlib.util import find_spec
 
 from runner import Json, Runner, require_agreement, usable_cores
-from workload import Workload
+from workload import Case, Workload
 
 REPEATS = 7
 
@@ -26,27 +26,29 @@ def xla_flags(runner: Runner, cores: int, tuned: bool) -> str:
     return " ".join(flags)
 
 
-def run_jax(runner: Runner, work: Workload, cores: int, form: Json | None, tuned: bool) -> Json:
+def run_jax(runner: Runner, case: Case, cores: int, form: Json | None, tuned: bool) -> Json:
     """With no form, JAX looks for its fastest. On the CPU it has a device for each core."""
     if find_spec("jax") is None:
         return {"skipped": "JAX is not installed"}
-    request = {"workload": asdict(work), "backend": runner.backend, "devices": 1, "form": form}
+    request: Json = {"workload": asdict(case.work), "target": case.target, "scheme": case.scheme, "data": runner.data}
+    request |= {"backend": runner.backend, "devices": 1, "form": form}
     if runner.backend == "cuda":
         return runner.peer("peer_jax.py", request, cores, {})
     environment = {"XLA_FLAGS": xla_flags(runner, cores, tuned), "JAX_PLATFORMS": "cpu"}
     return runner.peer("peer_jax.py", request | {"devices": cores}, cores, environment)
 
 
-def compare_at(runner: Runner, work: Workload, cores: int, form: Json | None) -> Json:
-    settings = work.settings() | {"metrics": ["r2"], "measure_at": [work.steps]}
+def compare_at(runner: Runner, case: Case, keys: Json, cores: int, form: Json | None) -> Json:
+    work = case.work
+    settings = keys | {"metrics": ["r2"], "measure_at": [work.steps]}
     best = min(
         (runner.mixula(settings, cores) for _ in range(REPEATS)), key=lambda run: run.record["seconds_advancing"]
     )
     ours = {"seconds": best.record["seconds_advancing"], "r2": best.last["r2"][0], "device": best.record["device"]}
-    peers = {"jax": run_jax(runner, work, cores, form, tuned=True)}
+    peers = {"jax": run_jax(runner, case, cores, form, tuned=True)}
     if "skipped" not in peers["jax"]:
         if runner.backend == "cpu":
-            peers["jax_default_flags"] = run_jax(runner, work, cores, peers["jax"]["form"], tuned=False)
+            peers["jax_default_flags"] = run_jax(runner, case, cores, peers["jax"]["form"], tuned=False)
         for peer in peers.values():
             require_agreement(f"E r^2 at d = {work.dim}", best.last["r2"], peer["r2"])
     return {**asdict(work), "updates": work.updates, "cores": cores, "mixula": ours, **peers}
@@ -58,9 +60,22 @@ def compare(runner: Runner, dims: list[int]) -> list[Json]:
     for dim in dims:
         form = None
         for cores in [1, 2][:available] if runner.backend == "cpu" else [available]:
-            rows.append(compare_at(runner, workload(dim, runner.backend), cores, form))
+            work = workload(dim, runner.backend)
+            rows.append(compare_at(runner, Case("power-mix", "ula", work), work.settings(), cores, form))
             form = rows[-1]["jax"].get("form")
     return rows
+
+
+def compare_models(runner: Runner) -> list[Json]:
+    if find_spec("numpy") is None:
+        return []
+    import models  # noqa: PLC0415 (it needs NumPy, which the other rows can do without)
+
+    cores = 1 if runner.backend == "cpu" else len(usable_cores())
+    return [
+        {"name": name} | compare_at(runner, case, models.settings(case, runner.folder, runner.data), cores, None)
+        for name, case in models.cases(runner.backend).items()
+    ]
 
 
 def table(rows: list[Json]) -> list[list[str]]:
@@ -76,11 +91,12 @@ def table(rows: list[Json]) -> list[list[str]]:
         form = jax["form"]
         return f"{form['generator']}, {'chains x d' if form['chains_first'] else 'd x chains'}, tiles of {form['tile']}"
 
-    one_core = {row["dim"]: row["mixula"]["seconds"] for row in rows if row["cores"] == 1}
+    one_core = {row["dim"]: row["mixula"]["seconds"] for row in rows if row["cores"] == 1 and "name" not in row}
     lines = [["d", "Cores", "mixula", "Against 1 core", "JAX, default XLA flags", "JAX, tuned", "JAX's fastest form"]]
     for row in rows:
         seconds = row["mixula"]["seconds"]
         scaling = f"{one_core[row['dim']] / seconds:.2f}x" if row["cores"] > 1 and one_core else ""
-        ours = [str(row["dim"]), str(row["cores"]), f"{row['updates'] / seconds / 1e9:.2f}", scaling]
+        label = f"{row['dim']}, {row['name']}" if "name" in row else str(row["dim"])
+        ours = [label, str(row["cores"]), f"{row['updates'] / seconds / 1e9:.3f}", scaling]
         lines.append([*ours, peer_cell(row, "jax_default_flags"), peer_cell(row, "jax"), form_cell(row["jax"])])
     return lines

@@ -32,14 +32,17 @@ class Runner:
     simd: str | None
     folder: Path
     """Holds the files of mixula's latest run."""
+    data: str | None
 
     def mixula(self, settings: Json, cores: int) -> Result:
-        command = [str(self.program), "run", "--out", str(self.folder), "--force"]
-        for key, value in {**settings, "backend": self.backend, "threads": cores}.items():
-            command += ["--set", f"{key}={value if isinstance(value, str) else json.dumps(value)}"]
+        # A file, since a covariance matrix is longer than an argument may be.
+        keys = {**settings, "backend": self.backend, "threads": cores}
+        spec = self.folder / "spec.toml"
+        spec.write_text("".join(f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in keys.items()))
+        command = [str(self.program), "run", str(spec), "--out", str(self.folder), "--force"]
         _pinned(command, cores, {"MIXULA_SIMD": self.simd or ""})
         with (self.folder / "metrics.csv").open() as file:
-            last = {row["metric"]: (float(row["value"]), float(row["stderr"])) for row in csv.DictReader(file)}
+            last = {row["metric"]: (float(row["value"]), float(row["stderr"] or "nan")) for row in csv.DictReader(file)}
         return Result(json.loads((self.folder / "run.json").read_text()), last)
 
     def peer(self, script: str, request: Json, cores: int, environment: dict[str, str]) -> Json:

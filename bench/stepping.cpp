@@ -8,15 +8,16 @@
 #include <stdexcept>
 
 #include "suite.hpp"
-#include "workload.hpp"
+#include "targets.hpp"
 
 namespace mixula::bench {
 namespace {
 
-void add(Spec spec, std::int64_t threads = 1) {
-  std::string name = fmt::format("{}/{}/{}/d:{}/chains:{}", spec.potential.name, spec.scheme.name,
-                                 name_of(spec.precision), spec.dim, spec.chains);
+void add(Spec spec, std::int64_t threads = 1, const std::string& target = "power-mix") {
+  std::string name =
+      fmt::format("{}/{}/{}/d:{}/chains:{}", target, spec.scheme.name, name_of(spec.precision), spec.dim, spec.chains);
   if (spec.scheme.parameters.contains("p")) name += "/p:" + to_text(spec.scheme.parameters.at("p"));
+  if (spec.preconditioner.name != "none") name += "/preconditioned";
   if (spec.backend == Backend::cpu) {
     spec.threads = threads;
     name += fmt::format("/threads:{}", threads);
@@ -51,13 +52,23 @@ void add_sizes(Backend backend) {
 
 void add_other_maths(Backend backend) {
   const Spec base = filled(headline_dim, backend);
-  const Catalog names = catalog();
-  for (const CatalogEntry& potential : names.potentials) {
-    Spec spec = base;
-    spec.potential = {std::string(potential.name)};
-    if (potential.name != base.potential.name) add(spec);
+  static const Targets targets;
+  for (const auto& [name, model] : targets.all()) {
+    // A regression's step costs a thousand of the others'.
+    const std::int64_t chains = filled(model.dim * (name == "logistic" ? 16 : 1), backend).chains;
+    Spec spec = targets.spec_of(name, backend, backend == Backend::cuda && !emulated() ? headline_chains : chains);
+    if (name != base.potential.name) add(spec, 1, name);
+    if (name != "logistic") continue;
+    for (const char* scheme : {"mala", "sgld"}) {
+      spec.scheme = {scheme};
+      add(spec, 1, name);
+    }
   }
-  for (const CatalogEntry& scheme : names.schemes) {
+  Spec preconditioned = base;
+  preconditioned.preconditioner = {"diagonal", {{"covariance", 1}}};
+  add(preconditioned);
+  for (const CatalogEntry& scheme : catalog().schemes) {
+    if (scheme.name == "sgld") continue;
     Spec spec = base;
     spec.scheme = {std::string(scheme.name)};
     if (scheme.name == "zeroth-order") {

@@ -31,3 +31,10 @@ class Workload:
             "steps": self.steps,
             "step_size": self.step_size,
         }
+
+
+@dataclass(frozen=True)
+class Case:
+    target: str
+    scheme: str
+    work: Workload

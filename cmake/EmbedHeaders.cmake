@@ -1,13 +1,13 @@
-# Script: writes OUTPUT, which defines what src/cuda/embedded_headers.hpp declares. NAMES and PATHS are parallel lists.
+# Script: writes OUTPUT, which defines what src/backend/embedded_headers.hpp declares. NAMES and PATHS are parallel lists.
 set(entries "")
 foreach(name path IN ZIP_LISTS NAMES PATHS)
   file(READ ${path} text)
   string(APPEND entries "    {\"${name}\", R\"embedded(${text})embedded\"},\n")
 endforeach()
 string(SHA256 digest "${entries}")
-file(WRITE ${OUTPUT} "#include \"cuda/embedded_headers.hpp\"
+file(WRITE ${OUTPUT} "#include \"backend/embedded_headers.hpp\"
 
-namespace mixula::gpu {
+namespace mixula::backend {
 
 static constexpr EmbeddedHeader headers[] = {
 ${entries}};
@@ -15,5 +15,5 @@ ${entries}};
 std::span<const EmbeddedHeader> embedded_headers() { return headers; }
 std::string_view embedded_headers_digest() { return \"${digest}\"; }
 
-}  // namespace mixula::gpu
+}  // namespace mixula::backend
 ")

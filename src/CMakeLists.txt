@@ -12,31 +12,56 @@ set_target_properties(mixula PROPERTIES POSITION_INDEPENDENT_CODE ON)
 set_source_files_properties(study/catalog.cpp PROPERTIES COMPILE_DEFINITIONS MIXULA_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(cpu/pass_loops.cpp PROPERTIES COMPILE_OPTIONS
   "-fassociative-math;-fno-signed-zeros;-fno-trapping-math;$<$<CXX_COMPILER_ID:GNU>:--param=max-unswitch-insns=500>")
+# Threads would make the rounding of Eigen's products depend on their number.
+target_compile_definitions(mixula PRIVATE EIGEN_DONT_PARALLELIZE)
 target_include_directories(mixula PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(mixula PRIVATE
   Boost::headers Eigen3::Eigen fmt::fmt hwy::hwy hwy::hwy_contrib nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX
-  tomlplusplus::tomlplusplus)
+  tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
+
+set(flags_by_set "")
+foreach(set IN LISTS MIXULA_INSTRUCTION_SETS)
+  list(JOIN MIXULA_FLAGS_${set} " " flags)
+  string(APPEND flags_by_set "{\"${set}\",\"${flags}\"},")
+endforeach()
+set_source_files_properties(cpu/host_compiler.cpp PROPERTIES COMPILE_DEFINITIONS "MIXULA_FLAGS_BY_SET=${flags_by_set}")
+
+# Run-time compilers read the maths, the packs with Highway's headers, and the four of the toolkit that cuRAND's Philox
+# needs. Embedded, they are the versions that the library was built with, and need not be installed.
+set(names "")
+set(paths "")
+function(embed root)
+  list(TRANSFORM ARGN PREPEND ${root}/ OUTPUT_VARIABLE patterns)
+  file(GLOB found CONFIGURE_DEPENDS RELATIVE ${root} ${patterns})
+  list(TRANSFORM found PREPEND ${root}/ OUTPUT_VARIABLE located)
+  set(names ${names} ${found} PARENT_SCOPE)
+  set(paths ${paths} ${located} PARENT_SCOPE)
+endfunction()
+embed(${PROJECT_SOURCE_DIR}/include mixula/*/*)
+embed(${CMAKE_CURRENT_SOURCE_DIR} cpu/simd/pack*.hpp cpu/simd/space.hpp cpu/simd/tile.hpp)
+get_target_property(hwy_includes hwy::hwy INTERFACE_INCLUDE_DIRECTORIES)
+find_path(hwy_root hwy/highway.h HINTS ${hwy_includes} NO_CACHE REQUIRED)
+embed(${hwy_root} hwy/*.h hwy/ops/*.h)
+if(MIXULA_WITH_CUDA)
+  foreach(name curand_philox4x32_x.h nv/target nv/detail/__target_macros nv/detail/__preprocessor)
+    unset(root)
+    find_path(root ${name} PATHS ${CUDAToolkit_INCLUDE_DIRS} PATH_SUFFIXES cccl NO_DEFAULT_PATH NO_CACHE REQUIRED)
+    embed(${root} ${name})
+  endforeach()
+endif()
+set(embedded ${CMAKE_CURRENT_BINARY_DIR}/embedded_headers.cpp)
+add_custom_command(OUTPUT ${embedded}
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=${embedded} "-DNAMES=${names}" "-DPATHS=${paths}"
+          -P ${PROJECT_SOURCE_DIR}/cmake/EmbedHeaders.cmake
+  DEPENDS ${paths} ${PROJECT_SOURCE_DIR}/cmake/EmbedHeaders.cmake
+  VERBATIM)
+set_source_files_properties(${embedded} PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
+target_sources(mixula PRIVATE ${embedded})
 
 if(MIXULA_WITH_CUDA)
-  # NVRTC compiles from the project's device headers, and from the four of the toolkit that cuRAND's Philox needs.
-  file(GLOB names CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/include/mixula/*/*)
-  list(TRANSFORM names PREPEND ${PROJECT_SOURCE_DIR}/include/ OUTPUT_VARIABLE paths)
-  foreach(name curand_philox4x32_x.h nv/target nv/detail/__target_macros nv/detail/__preprocessor)
-    unset(path)
-    find_file(path ${name} PATHS ${CUDAToolkit_INCLUDE_DIRS} PATH_SUFFIXES cccl NO_DEFAULT_PATH NO_CACHE REQUIRED)
-    list(APPEND names ${name})
-    list(APPEND paths ${path})
-  endforeach()
-  set(embedded ${CMAKE_CURRENT_BINARY_DIR}/embedded_headers.cpp)
-  add_custom_command(OUTPUT ${embedded}
-    COMMAND ${CMAKE_COMMAND} -DOUTPUT=${embedded} "-DNAMES=${names}" "-DPATHS=${paths}"
-            -P ${PROJECT_SOURCE_DIR}/cmake/EmbedHeaders.cmake
-    DEPENDS ${paths} ${PROJECT_SOURCE_DIR}/cmake/EmbedHeaders.cmake
-    VERBATIM)
-
   file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cpp ${PROJECT_SOURCE_DIR}/kernels/*.cu)
   list(FILTER cuda_sources EXCLUDE REGEX "/without_cuda.cpp$")
-  target_sources(mixula PRIVATE ${cuda_sources} ${embedded})
+  target_sources(mixula PRIVATE ${cuda_sources})
   target_include_directories(mixula PRIVATE ${PROJECT_SOURCE_DIR}/kernels)
   target_link_libraries(mixula PUBLIC CUDA::cudart PRIVATE CUDA::nvrtc)
   target_compile_options(mixula INTERFACE "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>")

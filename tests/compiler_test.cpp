@@ -13,19 +13,20 @@ namespace {
 using testing::HasSubstr;
 using testing::StartsWith;
 
-gpu::KernelRequest request_for(int architecture) {
-  return {4, kernels::shape_for(3, 100, 4), "mixula::potentials::Ripple", "mixula::schemes::Ula", architecture, false};
+gpu::CompiledKernel compile_for(int architecture) {
+  const backend::Dynamics dynamics{{.type_name = "mixula::potentials::Ripple"}, {.type_name = "mixula::schemes::Ula"}};
+  return gpu::compile_advance(4, kernels::shape_for(3, 100, 4, {}), dynamics, {architecture, false});
 }
 
 TEST(RunTimeCompiler, BuildsForOldAndNewCardsAndCaches) {
   const Scratch cache;
   const Variable folder("MIXULA_CACHE_DIR", cache.path());
-  const gpu::CompiledKernels first = gpu::compile(request_for(75));
+  const gpu::CompiledKernel first = compile_for(75);
   EXPECT_THAT(first.image, StartsWith("\177ELF"));
-  EXPECT_THAT(first.image, HasSubstr(first.advance_name));
-  EXPECT_NE(gpu::compile(request_for(120)).image, first.image);
-  EXPECT_THAT(gpu::compile(request_for(990)).image, HasSubstr(".target")) << "a future card gets PTX";
-  EXPECT_EQ(gpu::compile(request_for(75)).image, first.image);
+  EXPECT_THAT(first.image, HasSubstr(first.name));
+  EXPECT_NE(compile_for(120).image, first.image);
+  EXPECT_THAT(compile_for(990).image, HasSubstr(".target")) << "a future card gets PTX";
+  EXPECT_EQ(compile_for(75).image, first.image);
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(cache.path()), {}), 3);
 }
 
@@ -35,11 +36,14 @@ TEST(KernelShape, HoldsAnyChainWithLessThanAQuadALaneToSpare) {
     const auto dim = std::int64_t(1 + random() % (4U << (random() % 19)));
     const auto chains = std::int64_t(1 + random() % (2U << (random() % 22)));
     const int bytes = trial % 2 == 0 ? 4 : 8;
-    const kernels::Shape shape = kernels::shape_for(dim, chains, bytes);
-    if (shape.residence == kernels::Residence::streaming) continue;
+    const Footprint footprint{{.vectors = int(1 + random() % 2), .may_reject = random() % 2 == 0},
+                              Structure(random() % 4),
+                              random() % 2 == 0};
+    const kernels::Shape shape = kernels::shape_for(dim, chains, bytes, footprint);
+    if (!kernels::is_resident(shape.residence)) continue;
     ASSERT_GE(shape.slots << shape.log2_lanes, dim);
     ASSERT_LT((shape.slots - 4) * (1 << shape.log2_lanes), dim);
-    ASSERT_LE(shape.slots * bytes, kernels::lane_state_bytes);
+    ASSERT_LE(shape.slots, kernels::most_slots(bytes, footprint));
   }
 }
 

@@ -57,9 +57,9 @@ TEST_P(Memory, TheLastChainOfAHugeEnsembleEqualsALoneOne) {
   if (place->free_bytes() < 2 * double(extents.bytes())) GTEST_SKIP() << "2^31 coordinates need more free memory";
 
   const backend::OwnedMatrix states(*place, extents);
-  model::draw_start(*place, problem, states.view());
+  model::draw_start(*place, problem, states.view(), 0);
   place->stepping()
-      .make_sampler(states.view(), problem.target.functor, problem.scheme.functor, problem.chain_options())
+      .make_sampler(states.view(), {problem.target.functor, problem.scheme.functor}, problem.chain_options())
       ->advance(1);
   const std::vector<double> last = download(*place, states.view().row_range(spec.chains - 1, 1));
 

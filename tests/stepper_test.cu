@@ -66,7 +66,7 @@ class CudaStepper : public testing::Test {
     std::set<int> widths_seen;
     for (const Index chains : {3, 301, 2049, 65537}) {
       for (Index dim = 1; dim < 20000 && dim * chains < 2'200'000; dim += 1 + dim / 16) {
-        const kernels::Shape shape = kernels::shape_for(dim, chains, sizeof(Real));
+        const kernels::Shape shape = kernels::shape_for(dim, chains, sizeof(Real), {});
         const bool new_width = widths_seen.insert(shape.log2_lanes).second;
         if (!kernels_seen.emplace(shape.residence, shape.slots).second && !new_width) continue;
         SCOPED_TRACE("dim " + std::to_string(dim) + ", chains " + std::to_string(chains));
@@ -77,7 +77,7 @@ class CudaStepper : public testing::Test {
         expect_same_to_rounding(on_gpu, on_cpu.states(), spec, 2);
       }
     }
-    EXPECT_EQ(kernels_seen.size(), 2 + 2 * kernels::lane_state_bytes / (block_coordinates * sizeof(Real)));
+    EXPECT_EQ(kernels_seen.size(), 2 + 2 * kernels::most_slots(sizeof(Real), {}) / block_coordinates);
     EXPECT_EQ(widths_seen.size(), 11);
   }
 

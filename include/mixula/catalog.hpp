@@ -17,6 +17,7 @@ struct Catalog {
   std::vector<CatalogEntry> potentials;
   std::vector<CatalogEntry> schemes;
   std::vector<CatalogEntry> starts;
+  std::vector<CatalogEntry> preconditioners;
   std::vector<CatalogEntry> metrics;
 };
 

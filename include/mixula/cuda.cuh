@@ -10,19 +10,21 @@
 namespace mixula {
 
 /// Advances chains x dim row-major states of type Real, with the same kernels and noise as an Ensemble. Move-only.
-template <class Real, class Scheme = schemes::Ula>
+/// `Kind` is the structure of the potentials that it takes; Radial and Separable stand for each other.
+template <class Real, class Scheme = schemes::Ula, class Kind = Radial>
 class Stepper {
  public:
   /// Throws InputError on a bad option.
   Stepper(const ChainOptions& options, cudaStream_t stream, const Scheme& scheme = {})
-      : scheme_(scheme), launcher_(options, sizeof(Real), Scheme::needs, stream) {}
+      : scheme_(scheme), launcher_(options, sizeof(Real), footprint, stream) {}
 
   /// Queues the steps and returns. The step number lives on the device, so each replay of a captured call takes new
-  /// steps. `Potential` derives from Radial or Separable.
+  /// steps.
   template <class Potential>
   void advance_async(Real* states, const Potential& potential, std::int64_t steps, cudaStream_t stream) {
-    static_assert(RadialPotential<Potential> || SeparablePotential<Potential>,
-                  "a potential derives from mixula::Radial or mixula::Separable");
+    static_assert(
+        CoupledPotential<Kind> ? structure_of<Potential>() == footprint.structure : !CoupledPotential<Potential>,
+        "give the potential's structure as the Stepper's third template argument");
     launcher_.advance(kernel_for<Potential>(), states, &potential, &scheme_, steps, stream);
   }
 
@@ -31,24 +33,25 @@ class Stepper {
 
  private:
   using Residence = kernels::Residence;
+  static constexpr Footprint footprint{Scheme::needs, structure_of<Kind>()};
 
   template <class Potential, Residence Where, int Slots>
   static const void* address() {
     return reinterpret_cast<const void*>(kernels::advance_kernel<Real, Where, Slots, Potential, Scheme>);
   }
 
-  template <class Potential, int Slots = kernels::lane_state_bytes / int(sizeof(Real)) / Scheme::needs.vectors>
+  template <class Potential, int Slots = kernels::most_slots(int(sizeof(Real)), footprint)>
   const void* kernel_for() const {
+    constexpr Residence in_memory = GeneralPotential<Kind> ? Residence::thread : Residence::streaming;
+    constexpr Residence wide = GeneralPotential<Kind> ? Residence::warp : Residence::block;
     const kernels::Shape& shape = launcher_.shape();
     if constexpr (Slots == 0) {
-      return shape.residence == Residence::streaming ? address<Potential, Residence::streaming, 4>()
-                                                     : address<Potential, Residence::warp, 2>();
+      return shape.residence == in_memory ? address<Potential, in_memory, 4>()
+                                          : address<Potential, Residence::warp, 2>();
     } else {
-      if (shape.slots != Slots || shape.residence == Residence::streaming) {
+      if (shape.slots != Slots || shape.residence == in_memory)
         return kernel_for<Potential, Slots - block_coordinates>();
-      }
-      return shape.residence == Residence::warp ? address<Potential, Residence::warp, Slots>()
-                                                : address<Potential, Residence::block, Slots>();
+      return shape.residence == wide ? address<Potential, wide, Slots>() : address<Potential, Residence::warp, Slots>();
     }
   }
 

@@ -17,7 +17,8 @@ namespace mixula {
 /// The random bits of chain c at step k depend only on (seed, c, k).
 class Ensemble {
  public:
-  /// Checks the spec and draws the start. Throws InputError, before any work, if the spec cannot be run.
+  /// Checks the spec, draws the start, and runs any warm-up. Throws InputError, before any work, if the spec cannot be
+  /// run.
   explicit Ensemble(const Spec& spec);
   Ensemble(Ensemble&& other) noexcept;
   Ensemble& operator=(Ensemble&& other) noexcept;
@@ -50,7 +51,9 @@ class Ensemble {
   [[nodiscard]] const Spec& spec() const noexcept;
   /// The GPU's name, or the CPU's instruction set and thread count.
   [[nodiscard]] std::string device() const;
-  /// Reasons to expect divergence.
+  /// One for each coordinate of a regression; else empty.
+  [[nodiscard]] const std::vector<std::string>& coordinate_names() const noexcept;
+  /// Reasons to expect divergence, or chains that do not reach the target.
   [[nodiscard]] const std::vector<std::string>& warnings() const noexcept;
 
  private:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <filesystem>
 #include <initializer_list>
@@ -33,21 +34,32 @@ enum class Precision {
   return precision == Precision::automatic ? "auto" : (precision == Precision::float32 ? "float32" : "float64");
 }
 
-/// A number or a list of numbers.
+/// A number, a text or a flag; a list of numbers or texts; or a matrix.
 struct Parameter {
   Parameter() = default;
   Parameter(double number) : values{number} {}
   Parameter(std::initializer_list<double> list) : values(list), is_list(true) {}
   Parameter(std::vector<double> list) : values(std::move(list)), is_list(true) {}
+  Parameter(std::string text) : texts{std::move(text)} {}
+  template <std::size_t Size>
+  Parameter(const char (&text)[Size]) : texts{text} {}
+  Parameter(std::vector<std::string> list) : texts(std::move(list)), is_list(true) {}
+  Parameter(std::same_as<bool> auto flag) : values{flag ? 1.0 : 0.0}, is_flag(true) {}
 
-  std::vector<double> values;
+  /// Throws InputError if the rows differ in length.
+  [[nodiscard]] static Parameter matrix(const std::vector<std::vector<double>>& rows);
+
+  std::vector<double> values;  ///< A matrix is row-major.
+  std::vector<std::string> texts;
+  std::int64_t columns = 0;  ///< Of a matrix; else zero.
   bool is_list = false;
+  bool is_flag = false;
 };
 
 /// As a spec file has it, with a long list shortened.
 [[nodiscard]] std::string to_text(const Parameter& parameter);
 
-/// A potential, a scheme or a start, by name. catalog() lists the names and their parameters.
+/// A potential, a scheme, a start or a preconditioner, by name. catalog() lists the names and their parameters.
 struct Component {
   std::string name;
   std::map<std::string, Parameter> parameters{};
@@ -58,10 +70,12 @@ struct Spec {
   Component potential{};
   Component scheme{"ula"};
   Component init{"gaussian"};
-  std::int64_t dim = 0;
+  Component preconditioner{"none"};
+  std::int64_t dim = 0;  ///< May stay 0 where the potential implies it.
   std::int64_t chains = 4096;
   std::int64_t steps = 0;
   double step_size = 0;
+  bool auto_step_size = false;  ///< Chooses step_size, as step_size = "auto" does in a file.
   double step_decay = 0;
   std::optional<double> escape_radius{};
   std::uint64_t seed = 0;

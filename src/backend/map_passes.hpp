@@ -4,41 +4,38 @@
 #include <cmath>
 #include <variant>
 
-#include "backend/matrix.hpp"
-#include "backend/quantile_curve.hpp"
+#include "backend/draw_passes.hpp"
 
 namespace mixula::backend {
 
-/// x = offset[column] + scale x
+/// to = after + factor (from - before), with one of each for every column.
 struct ScaleAndShift {
-  Matrix x;
-  double scale;
-  const double* offset;
+  Matrix from;
+  const double* before;
+  const double* factors;
+  const double* after;
+  Matrix to;
 
   MIXULA_HD void operator()(Index row, Index column) const {
-    x.set(row, column, offset[column] + scale * x(row, column));
+    to.set(row, column, after[column] + factors[column] * (from(row, column) - before[column]));
   }
 };
 
-/// Turns standard normals into draws from a law.
-struct ApplyQuantiles {
-  Matrix x;
-  QuantileCurve curve;
+struct TransposeAndShift {
+  Matrix from;
+  const double* offsets;
+  Matrix to;
 
-  MIXULA_HD void operator()(Index row, Index column) const { x.set(row, column, curve(x(row, column))); }
+  MIXULA_HD void operator()(Index row, Index column) const { to.set(row, column, offsets[column] + from(column, row)); }
 };
 
-/// Moves each row along its own direction to its radius from the centre; without radii, to radius 1.
-struct SetRadius {
+/// Each row becomes its source, which must be its own source too.
+struct ReplaceRows {
   Matrix x;
-  const double* squared_norms;
-  const double* radii;
-  double centre;
+  const Index* sources;
 
   MIXULA_HD void operator()(Index row, Index column) const {
-    const double squared_norm = squared_norms[row];
-    const double unit = squared_norm > 0 ? x(row, column) / std::sqrt(squared_norm) : double(column == 0);
-    x.set(row, column, centre + (radii == nullptr ? unit : unit * radii[row]));
+    if (sources[row] != row) x.set(row, column, x(sources[row], column));
   }
 };
 
@@ -83,6 +80,7 @@ struct Cotangent {
 };
 
 using MapPass =
-    std::variant<ScaleAndShift, ApplyQuantiles, SetRadius, CopyColumns, GatherColumns, RaiseToPower, Cotangent>;
+    std::variant<ScaleAndShift, TransposeAndShift, ReplaceRows, ApplyQuantiles, SetRadius, OpenFunnel, BendBanana,
+                 ChooseComponent, PlaceInComponent, CopyColumns, GatherColumns, RaiseToPower, Cotangent>;
 
 }  // namespace mixula::backend

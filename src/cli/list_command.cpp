@@ -22,6 +22,7 @@ ExitStatus list_command() {
   print_section("Potentials U(x), with r = |x|, and their keys", all.potentials);
   print_section("\nSchemes", all.schemes);
   print_section("\nStarts (init)", all.starts);
+  print_section("\nPreconditioners", all.preconditioners);
   print_section("\nMetrics", all.metrics);
   print_section("\nKeys of a spec, with their defaults", all.keys);
   return exit_done;

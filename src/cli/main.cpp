@@ -59,7 +59,9 @@ void refuse_extras(const CLI::App& command) {
     throw InputError(fmt::format("unexpected argument '{}'; write a list with commas and no spaces", word));
   }
   const Catalog all = catalog();
-  for (const auto& [owner, entries] : {std::pair{"potential", &all.potentials}, std::pair{"init", &all.starts}}) {
+  for (const auto& [owner, entries] :
+       {std::pair{"potential", &all.potentials}, std::pair{"scheme", &all.schemes}, std::pair{"init", &all.starts},
+        std::pair{"preconditioner", &all.preconditioners}}) {
     for (const CatalogEntry& entry : *entries) {
       const auto parameter = std::ranges::find(entry.parameters, word, flag_of);
       if (parameter == entry.parameters.end()) continue;

@@ -40,7 +40,8 @@ std::string divergence_message(const RunResult& result, bool radius_was_given) {
   return fmt::format(
       "{} of {} chains diverged, the first at step {} (not finite, or beyond |x| = {:.4g}); {} or start "
       "nearer the mode",
-      result.divergence.count, spec.chains, first_step, spec.escape_radius.value_or(0), remedy);
+      result.divergence.count, spec.chains, first_step, spec.escape_radius.value_or(ChainOptions{}.escape_radius),
+      remedy);
 }
 
 }  // namespace

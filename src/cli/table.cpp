@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <span>
 
 namespace mixula::cli {
 namespace {
@@ -32,9 +33,14 @@ std::string line_of(std::string text) {
 
 std::string Table::title(const Ensemble& ensemble) {
   const Spec& spec = ensemble.spec();
-  return fmt::format("{}, dim {}\n{}, step size {}{}, from {}\n{} chains in {} on {}, seed {}\n\n",
-                     describe(spec.potential), spec.dim, describe(spec.scheme), spec.step_size,
-                     spec.step_decay == 0 ? "" : fmt::format(" (k + 1)^-{}", spec.step_decay), describe(spec.init),
+  const std::vector<std::string>& names = ensemble.coordinate_names();
+  const auto shown = std::span(names).first(std::min<std::size_t>(names.size(), most_coordinates));
+  std::string step = fmt::format("{}{}", spec.step_size, spec.auto_step_size ? " (auto)" : "");
+  if (spec.step_decay != 0) step += fmt::format(" (k + 1)^-{}", spec.step_decay);
+  if (spec.preconditioner.name != "none") step += ", preconditioner " + describe(spec.preconditioner);
+  return fmt::format("{}, dim {}{}{}{}\n{}, step size {}, from {}\n{} chains in {} on {}, seed {}\n\n",
+                     describe(spec.potential), spec.dim, names.empty() ? "" : ": ", fmt::join(shown, ", "),
+                     shown.size() < names.size() ? ", ..." : "", describe(spec.scheme), step, describe(spec.init),
                      spec.chains, name_of(spec.precision), ensemble.device(), spec.seed);
 }
 
@@ -76,6 +82,9 @@ std::string Table::rows(const Measurement& measurement) {
 std::string Table::legend() const {
   std::string text;
   for (const Estimate& estimate : last_) {
+    if (!estimate.value && estimate.method != "diverged" && estimate.metric.find('[') == std::string::npos) {
+      text += fmt::format("{}: {}\n", estimate.metric, estimate.method);
+    }
     if (!estimate.floor) continue;
     text += fmt::format("{}: {}; {}; floor {:.2g}\n", estimate.metric, name_of(estimate.kind), estimate.method,
                         *estimate.floor);

@@ -3,20 +3,21 @@
 #include <array>
 #include <limits>
 #include <mutex>
-#include <utility>
 
 namespace mixula::cpu {
 
 CpuSampler::CpuSampler(backend::Device& device, Workers& workers, const backend::Matrix& states,
-                       backend::Functor potential, backend::Functor scheme, const ChainOptions& options)
+                       const backend::Dynamics& dynamics, const ChainOptions& options)
     : workers_(&workers),
       states_(states),
-      potential_(std::move(potential)),
-      scheme_(std::move(scheme)),
+      potential_(dynamics.potential, workers.instruction_set(), states.scalar_bytes),
+      scheme_(dynamics.scheme),
+      whitening_(dynamics.whitening),
+      footprint_{scheme_.needs, potential_.structure(), whitening_.has_value()},
       second_(device, states.row_range(0, scheme_.needs.keeps_second ? states.rows : 0)),
       accepted_(device, backend::extents(scheme_.needs.may_reject ? states.rows : 0)),
       model_{.second = scheme_.needs.keeps_second ? second_.view().data : nullptr,
-             .layout = layout_for(states),
+             .layout = layout_for(states, footprint_),
              .seed = options.seed,
              .first_chain = options.first_chain},
       order_{.scheme = scheme_.index,
@@ -47,7 +48,8 @@ void CpuSampler::walk(int steps) {
   const auto job = [&](const Kernels& kernels, const Task& task, Index first) {
     std::array<double, max_lanes> sound_states{};
     std::array<double, max_lanes> newly_accepted{};
-    kernels.walk(task, {potential_.index, potential_.value.get()}, order_, sound_states.data(), newly_accepted.data());
+    kernels.walk(task, potential_.reference(whitening_ ? &*whitening_ : nullptr), order_, sound_states.data(),
+                 newly_accepted.data());
     if (double* totals = accepted()) {
       for (int row = 0; row < task.rows; ++row)
         totals[first + row] = (order_.fresh ? 0 : totals[first + row]) + newly_accepted[row];
@@ -61,17 +63,10 @@ void CpuSampler::walk(int steps) {
       divergence_.first_step = std::min(step, divergence_.first_step.value_or(step));
     }
   };
-  workers_->for_each_task(states_, model_, scratch_packs_for(states_, scheme_.needs.vectors, workers_->lanes(states_)),
-                          steps + 1, job);
+  workers_->for_each_task(states_, model_, scratch_packs_for(states_, footprint_, workers_->lanes(states_)),
+                          (steps + 1) * sweeps_for(footprint_), job);
   order_.first_step += steps;
   order_.fresh = order_.fresh && steps == 0;
-}
-
-void CpuSampler::energies(double* out) {
-  workers_->for_each_task(states_, model_, scratch_packs_for(states_, 1, workers_->lanes(states_)), 1,
-                          [&](const Kernels& kernels, const Task& task, Index first) {
-                            kernels.energies(task, {potential_.index, potential_.value.get()}, out + first);
-                          });
 }
 
 }  // namespace mixula::cpu

@@ -1,19 +1,20 @@
 #pragma once
 
 #include "backend/device.hpp"
+#include "cpu/potential_code.hpp"
 #include "cpu/workers.hpp"
 
 namespace mixula::cpu {
 
 class CpuSampler final : public backend::Sampler {
  public:
-  CpuSampler(backend::Device& device, Workers& workers, const backend::Matrix& states, backend::Functor potential,
-             backend::Functor scheme, const ChainOptions& options);
+  CpuSampler(backend::Device& device, Workers& workers, const backend::Matrix& states,
+             const backend::Dynamics& dynamics, const ChainOptions& options);
 
   void advance(Index steps) override;
   void restart(Index step) override;
   [[nodiscard]] Divergence divergence() override { return divergence_; }
-  void energies(double* out) override;
+  void set_step_size(double step_size) override { order_.rules.step_size = step_size; }
   [[nodiscard]] double* accepted() override {
     return scheme_.needs.may_reject ? accepted_.view().as<double>() : nullptr;
   }
@@ -23,8 +24,10 @@ class CpuSampler final : public backend::Sampler {
 
   Workers* workers_;
   backend::Matrix states_;
-  backend::Functor potential_;
+  PotentialCode potential_;
   backend::Functor scheme_;
+  std::optional<Whitening> whitening_;
+  Footprint footprint_;
   backend::OwnedMatrix second_;
   backend::OwnedMatrix accepted_;
   Task model_;

@@ -2,6 +2,7 @@
 // for instruction sets that the machine may lack, and must share no inline code with the rest.
 #pragma once
 
+#include <mixula/potentials/whitened.hpp>
 #include <mixula/random/counter.hpp>
 #include <mixula/schemes/walk.hpp>
 
@@ -15,7 +16,7 @@ enum class Layout {
 /// One thread's unit of work: a tile or a row.
 struct Task {
   void* states = nullptr;
-  void* second = nullptr;   ///< Like the states, for a scheme that keeps its second vector.
+  void* second = nullptr;   ///< Like the states, for a scheme that keeps its second vector, or for gradients.
   void* scratch = nullptr;  ///< Room for each vector of a tile, or for the second vector of a row.
   int rows = 0;
   int dim = 0;
@@ -28,6 +29,8 @@ struct Task {
 struct PotentialRef {
   int index;  ///< In potentials::Builtin.
   const void* parameters;
+  const void* functions;  ///< The PackFunctions of a potential that is not built in.
+  const Whitening* whitening;
 };
 
 struct WalkOrder {
@@ -56,7 +59,7 @@ inline constexpr int projection_columns = 128;
 struct Kernels {
   int lanes;
   void (*walk)(const Task&, const PotentialRef&, const WalkOrder&, double* sound_states, double* accepted);
-  void (*energies)(const Task&, const PotentialRef&, double* energies);
+  void (*inspect)(const Task&, const PotentialRef&, double* energies);
   void (*add_normals)(const Task&);
   void (*project)(const Task&, const Projection&);
 };

@@ -63,7 +63,8 @@ class Workers {
 };
 
 /// The layout sets the order of sums, so it depends on the ensemble's size alone and never on the threads.
-inline Layout layout_for(const backend::Matrix& states) {
+inline Layout layout_for(const backend::Matrix& states, const Footprint& footprint = {}) {
+  if (footprint.coupled()) return Layout::tile;
   constexpr Index widest_cached_tile = 1024;
   const bool few_tiles = states.rows < max_lanes && states.columns >= 4 * states.rows + 32;
   return states.columns > widest_cached_tile || few_tiles ? Layout::row : Layout::tile;
@@ -74,5 +75,15 @@ inline Index scratch_packs_for(const backend::Matrix& states, int vectors, int l
   if (layout_for(states) == Layout::tile) return vectors * states.columns;
   return (vectors - 1) * backend::ceil_div(states.columns, lanes);
 }
+
+inline Index scratch_packs_for(const backend::Matrix& states, const Footprint& footprint, int lanes) {
+  if (!footprint.coupled()) return scratch_packs_for(states, footprint.needs.vectors, lanes);
+  // A batch's picked rows come after the spare vector, and are padded.
+  const int further = footprint.needs.samples_rows ? footprint.place_of(Slot::spare) + 2 : footprint.further_vectors();
+  return (footprint.needs.vectors + further) * states.columns + block_coordinates;
+}
+
+/// What a step is taken to cost, when deciding whether it is worth waking threads.
+inline Index sweeps_for(const Footprint& footprint) { return footprint.coupled() ? 64 : 1; }
 
 }  // namespace mixula::cpu

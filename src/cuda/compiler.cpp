@@ -8,16 +8,16 @@
 #include <algorithm>
 #include <array>
 #include <memory>
-#include <sstream>
+#include <utility>
 #include <vector>
 
-#include "cuda/embedded_headers.hpp"
+#include "backend/embedded_headers.hpp"
 #include "io/disk_cache.hpp"
 
 namespace mixula::gpu {
 namespace {
 
-constexpr const char* source = R"(
+constexpr const char* prelude = R"(
 #include <mixula/kernels/advance.cuh>
 #include <mixula/potentials/builtin.hpp>
 #include <mixula/schemes/builtin.hpp>
@@ -28,29 +28,23 @@ void check(nvrtcResult result, const char* call) {
 }
 
 struct Compilation {
-  std::string advance;
-  std::string energy;
+  std::string code;
+  std::string kernel;
   std::string architecture;
   bool as_ptx;
 };
 
-Compilation plan(const KernelRequest& request) {
-  constexpr std::array residences{"warp", "block", "streaming"};
-  const std::string common = fmt::format(
-      "{}, mixula::kernels::Residence::{}, {}, {}", request.scalar_bytes == sizeof(double) ? "double" : "float",
-      residences.at(std::size_t(request.shape.residence)), request.shape.slots, request.potential);
-
+Compilation plan(const backend::Functor& potential, std::string kernel, const Card& card) {
   int count = 0;
   check(nvrtcGetNumSupportedArchs(&count), "nvrtcGetNumSupportedArchs");
   std::vector<int> known(count);
   check(nvrtcGetSupportedArchs(known.data()), "nvrtcGetSupportedArchs");
   // A card newer than the toolkit gets PTX for the newest one that it knows.
-  const auto above = std::ranges::upper_bound(known, request.architecture);
-  const int architecture = above == known.begin() ? request.architecture : *(above - 1);
-  const bool as_ptx = request.as_ptx || architecture != request.architecture;
+  const auto above = std::ranges::upper_bound(known, card.architecture);
+  const int architecture = above == known.begin() ? card.architecture : *(above - 1);
+  const bool as_ptx = card.wants_ptx || architecture != card.architecture;
 
-  return {fmt::format("mixula::kernels::advance_kernel<{}, {}>", common, request.scheme),
-          fmt::format("mixula::kernels::energy_kernel<{}>", common),
+  return {potential.code, std::move(kernel),
           fmt::format("--gpu-architecture={}_{}", as_ptx ? "compute" : "sm", architecture), as_ptx};
 }
 
@@ -63,53 +57,80 @@ std::string fetch(nvrtcProgram program, Size get_size, Get get) {
   return bytes;
 }
 
-CompiledKernels run_nvrtc(const Compilation& compilation) {
+CompiledKernel run_nvrtc(const Compilation& compilation) {
   std::vector<const char*> names;
   std::vector<const char*> texts;
-  for (const EmbeddedHeader& header : embedded_headers()) {
+  for (const backend::EmbeddedHeader& header : backend::embedded_headers()) {
     names.push_back(header.name);
     texts.push_back(header.text);
   }
+  const std::string source = prelude + compilation.code;
   nvrtcProgram program = nullptr;
-  check(nvrtcCreateProgram(&program, source, "mixula.cu", int(names.size()), texts.data(), names.data()),
+  check(nvrtcCreateProgram(&program, source.c_str(), "mixula.cu", int(names.size()), texts.data(), names.data()),
         "nvrtcCreateProgram");
   const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(&program, nvrtcDestroyProgram);
 
-  check(nvrtcAddNameExpression(program, compilation.advance.c_str()), "nvrtcAddNameExpression");
-  check(nvrtcAddNameExpression(program, compilation.energy.c_str()), "nvrtcAddNameExpression");
-  const std::array options{"--std=c++20", "-default-device", compilation.architecture.c_str()};
+  check(nvrtcAddNameExpression(program, compilation.kernel.c_str()), "nvrtcAddNameExpression");
+  const std::array options{"--std=c++20", "-default-device", "--no-source-include", compilation.architecture.c_str()};
   if (nvrtcCompileProgram(program, int(options.size()), options.data()) != NVRTC_SUCCESS) {
-    throw CudaError(fmt::format("NVRTC could not compile {}:\n{}", compilation.advance,
-                                fetch(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog)));
+    const std::string log = fetch(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog);
+    if (!compilation.code.empty())
+      throw InputError(fmt::format("the potential does not compile:\n{:.4000}", log.c_str()));
+    throw CudaError(fmt::format("NVRTC could not compile {}:\n{}", compilation.kernel, log));
   }
-  const auto lowered = [&](const std::string& expression) {
-    const char* name = nullptr;
-    check(nvrtcGetLoweredName(program, expression.c_str(), &name), "nvrtcGetLoweredName");
-    return std::string(name);
-  };
-  return {lowered(compilation.advance), lowered(compilation.energy),
-          compilation.as_ptx ? fetch(program, nvrtcGetPTXSize, nvrtcGetPTX)
-                             : fetch(program, nvrtcGetCUBINSize, nvrtcGetCUBIN)};
+  const char* name = nullptr;
+  check(nvrtcGetLoweredName(program, compilation.kernel.c_str(), &name), "nvrtcGetLoweredName");
+  return {name, compilation.as_ptx ? fetch(program, nvrtcGetPTXSize, nvrtcGetPTX)
+                                   : fetch(program, nvrtcGetCUBINSize, nvrtcGetCUBIN)};
+}
+
+CompiledKernel compile(const Compilation& compilation) {
+  int major = 0;
+  int minor = 0;
+  check(nvrtcVersion(&major, &minor), "nvrtcVersion");
+  const std::string key = fmt::format("nvrtc {}.{} {} {} {} {}", major, minor, compilation.architecture,
+                                      backend::embedded_headers_digest(), compilation.kernel, compilation.code);
+  const std::string entry = io::cached(key, [&] {
+    const CompiledKernel fresh = run_nvrtc(compilation);
+    return fresh.name + '\n' + fresh.image;
+  });
+  const std::size_t end = entry.find('\n');
+  return {entry.substr(0, end), entry.substr(end + 1)};
+}
+
+std::string leading_arguments(int scalar_bytes, const kernels::Shape& shape, const backend::Functor& potential) {
+  return fmt::format("{}, mixula::kernels::Residence({}), {}, {}", scalar_bytes == sizeof(double) ? "double" : "float",
+                     int(shape.residence), shape.slots, potential.type_name);
 }
 
 }  // namespace
 
-CompiledKernels compile(const KernelRequest& request) {
-  const Compilation compilation = plan(request);
-  int major = 0;
-  int minor = 0;
-  check(nvrtcVersion(&major, &minor), "nvrtcVersion");
-  const std::string key = fmt::format("nvrtc {}.{} {} {} {}", major, minor, compilation.architecture,
-                                      embedded_headers_digest(), compilation.advance);
-  std::istringstream entry(io::cached(key, [&] {
-    const CompiledKernels fresh = run_nvrtc(compilation);
-    return fresh.advance_name + '\n' + fresh.energy_name + '\n' + fresh.image;
-  }));
-  CompiledKernels kernels;
-  std::getline(entry, kernels.advance_name);
-  std::getline(entry, kernels.energy_name);
-  kernels.image = entry.view().substr(entry.tellg());
-  return kernels;
+CompiledKernel compile_advance(int scalar_bytes, const kernels::Shape& shape, const backend::Dynamics& dynamics,
+                               const Card& card) {
+  return compile(plan(dynamics.potential,
+                      fmt::format("mixula::kernels::advance_kernel<{}, {}, {}>",
+                                  leading_arguments(scalar_bytes, shape, dynamics.potential), dynamics.scheme.type_name,
+                                  dynamics.whitening.has_value()),
+                      card));
+}
+
+CompiledKernel compile_inspect(int scalar_bytes, const kernels::Shape& shape, const backend::Functor& potential,
+                               const Card& card) {
+  return compile(plan(
+      potential, fmt::format("mixula::kernels::inspect_kernel<{}>", leading_arguments(scalar_bytes, shape, potential)),
+      card));
+}
+
+Structure structure_of(const backend::Functor& potential, const Card& card) {
+  if (potential.structure) return *potential.structure;
+  // The answer is read from the mangled name of an empty kernel.
+  Compilation question =
+      plan(potential,
+           fmt::format("mixula_structure<int(mixula::structure_of<mixula::MadeBy<{}>::Type>())>", potential.type_name),
+           card);
+  question.code += "\ntemplate <int> __global__ void mixula_structure() {}\n";
+  const std::string name = compile(question).name;
+  return Structure(name.at(name.find("ILi") + 3) - '0');
 }
 
 }  // namespace mixula::gpu

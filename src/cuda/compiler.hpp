@@ -5,24 +5,26 @@
 
 #include <string>
 
+#include "backend/stepping.hpp"
+
 namespace mixula::gpu {
 
-struct KernelRequest {
-  int scalar_bytes;
-  kernels::Shape shape;
-  std::string potential;  ///< Type names.
-  std::string scheme;
+struct Card {
   int architecture;  ///< As 90 for sm_90.
-  bool as_ptx;       ///< Leaves the last stage to the driver.
+  bool wants_ptx;    ///< Leaves the last stage to the driver.
 };
 
-struct CompiledKernels {
-  std::string advance_name;
-  std::string energy_name;
+struct CompiledKernel {
+  std::string name;
   std::string image;  ///< A cubin, or PTX.
 };
 
-/// From the disk cache when it is there. Needs no GPU.
-[[nodiscard]] CompiledKernels compile(const KernelRequest& request);
+// Each is read from the disk cache when it is there, and needs no GPU. A user's code that fails throws InputError.
+
+[[nodiscard]] CompiledKernel compile_advance(int scalar_bytes, const kernels::Shape& shape,
+                                             const backend::Dynamics& dynamics, const Card& card);
+[[nodiscard]] CompiledKernel compile_inspect(int scalar_bytes, const kernels::Shape& shape,
+                                             const backend::Functor& potential, const Card& card);
+[[nodiscard]] Structure structure_of(const backend::Functor& potential, const Card& card);
 
 }  // namespace mixula::gpu

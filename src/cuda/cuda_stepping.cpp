@@ -10,66 +10,105 @@
 namespace mixula::gpu {
 namespace {
 
+using backend::Dynamics;
 using backend::Functor;
 using backend::Matrix;
 
-bool ptx_is_forced() {
+Card current_card() {
   const char* forced = std::getenv("CUDA_FORCE_PTX_JIT");
-  return forced != nullptr && std::string_view(forced) == "1";
+  return {current_architecture(), forced != nullptr && std::string_view(forced) == "1"};
 }
 
-class CudaSampler final : public backend::Sampler {
+Footprint footprint_of(const Dynamics& dynamics) {
+  return {dynamics.scheme.needs, structure_of(dynamics.potential, current_card()), dynamics.whitening.has_value()};
+}
+
+class LoadedKernel {
  public:
-  CudaSampler(const Matrix& states, Functor potential, Functor scheme, const ChainOptions& options, cudaStream_t stream)
-      : states_(states.data),
-        potential_(std::move(potential)),
-        scheme_(std::move(scheme)),
-        stream_(stream),
-        launcher_(options, states.scalar_bytes, scheme_.needs, stream),
-        compiled_(compile({states.scalar_bytes, launcher_.shape(), potential_.type_name, scheme_.type_name,
-                           current_architecture(), ptx_is_forced()})) {
+  LoadedKernel(CompiledKernel compiled, cudaStream_t stream) : compiled_(std::move(compiled)), stream_(stream) {
     cudaLibrary_t library = nullptr;
     check(cudaLibraryLoadData(&library, compiled_.image.data(), nullptr, nullptr, 0, nullptr, nullptr, 0),
           "cudaLibraryLoadData");
     library_.reset(library);
-    check(cudaLibraryGetKernel(&advance_, library, compiled_.advance_name.c_str()), "cudaLibraryGetKernel");
-    check(cudaLibraryGetKernel(&energy_, library, compiled_.energy_name.c_str()), "cudaLibraryGetKernel");
+    check(cudaLibraryGetKernel(&kernel_, library, compiled_.name.c_str()), "cudaLibraryGetKernel");
   }
+  LoadedKernel(const LoadedKernel&) = delete;
+  LoadedKernel& operator=(const LoadedKernel&) = delete;
 
   // Queued kernels must end before their code is unloaded.
-  ~CudaSampler() override { cudaStreamSynchronize(stream_); }
+  ~LoadedKernel() { cudaStreamSynchronize(stream_); }
+
+  [[nodiscard]] const void* get() const { return kernel_; }
+
+ private:
+  CompiledKernel compiled_;
+  cudaStream_t stream_;
+  Owner<cudaLibrary_t> library_{nullptr, cudaLibraryUnload};
+  cudaKernel_t kernel_ = nullptr;
+};
+
+class CudaSampler final : public backend::Sampler {
+ public:
+  CudaSampler(const Matrix& states, Dynamics dynamics, const ChainOptions& options, cudaStream_t stream)
+      : states_(states.data),
+        dynamics_(std::move(dynamics)),
+        stream_(stream),
+        launcher_(options, states.scalar_bytes, footprint_of(dynamics_), stream),
+        kernel_(compile_advance(states.scalar_bytes, launcher_.shape(), dynamics_, current_card()), stream) {}
 
   void advance(Index steps) override {
-    launcher_.advance(advance_, states_, potential_.value.get(), scheme_.value.get(), steps, stream_);
+    launcher_.advance(kernel_.get(), states_, dynamics_.potential.value.get(), dynamics_.scheme.value.get(), steps,
+                      stream_, dynamics_.whitening.value_or(Whitening{}));
   }
   void restart(Index step) override { launcher_.restart(step, stream_); }
+  void set_step_size(double step_size) override { launcher_.set_step_size(step_size); }
   double* accepted() override { return launcher_.accepted(); }
   Divergence divergence() override { return launcher_.divergence(stream_); }
-  void energies(double* out) override { launcher_.energies(energy_, states_, potential_.value.get(), out, stream_); }
 
  private:
   void* states_;
-  Functor potential_;
-  Functor scheme_;
+  Dynamics dynamics_;
   cudaStream_t stream_;
   kernels::Launcher launcher_;
-  CompiledKernels compiled_;
-  Owner<cudaLibrary_t> library_{nullptr, cudaLibraryUnload};
-  cudaKernel_t advance_ = nullptr;
-  cudaKernel_t energy_ = nullptr;
+  LoadedKernel kernel_;
+};
+
+class CudaEvaluator final : public backend::Evaluator {
+ public:
+  CudaEvaluator(const Matrix& points, Functor potential, cudaStream_t stream)
+      : potential_(std::move(potential)),
+        stream_(stream),
+        grid_(points.columns, points.rows, points.scalar_bytes,
+              {{.vectors = 2}, structure_of(potential_, current_card())}),
+        kernel_(compile_inspect(points.scalar_bytes, grid_.shape(), potential_, current_card()), stream) {}
+
+  void evaluate(const Matrix& points, double* energies, void* gradients) override {
+    grid_.launch(kernel_.get(), {points.data, gradients, nullptr, points.rows, 0, 0, int(points.columns), 0},
+                 {&energies, potential_.value.get()}, stream_);
+  }
+
+ private:
+  Functor potential_;
+  cudaStream_t stream_;
+  kernels::Grid grid_;
+  LoadedKernel kernel_;
 };
 
 class CudaStepping final : public backend::Stepping {
  public:
   explicit CudaStepping(cudaStream_t stream) : stream_(stream) {}
 
-  [[nodiscard]] double sampler_bytes(const Matrix& states, const Needs& needs) const override {
-    return kernels::bytes_beside_states(states.columns, states.rows, states.scalar_bytes, needs);
+  double sampler_bytes(const Matrix& states, const Dynamics& dynamics) override {
+    return kernels::bytes_beside_states(states.columns, states.rows, states.scalar_bytes, footprint_of(dynamics));
   }
 
-  std::unique_ptr<backend::Sampler> make_sampler(const Matrix& states, const Functor& potential, const Functor& scheme,
+  std::unique_ptr<backend::Sampler> make_sampler(const Matrix& states, const Dynamics& dynamics,
                                                  const ChainOptions& options) override {
-    return std::make_unique<CudaSampler>(states, potential, scheme, options, stream_);
+    return std::make_unique<CudaSampler>(states, dynamics, options, stream_);
+  }
+
+  std::unique_ptr<backend::Evaluator> make_evaluator(const Matrix& points, const Functor& potential) override {
+    return std::make_unique<CudaEvaluator>(points, potential, stream_);
   }
 
  private:

@@ -42,11 +42,20 @@ Json json_of(const decltype(Spec::measure_at)& value) {
   return std::visit([](const auto& held) { return Json(held); }, value);
 }
 
+Json json_of(const Parameter& parameter) {
+  if (parameter.is_flag) return parameter.values.front() != 0;
+  Json list = parameter.texts.empty() ? Json(parameter.values) : Json(parameter.texts);
+  if (parameter.columns == 0) return parameter.is_list ? list : list.front();
+  Json rows;
+  for (auto row = list.begin(); row != list.end(); row += parameter.columns) {
+    rows.push_back(Json(row, row + parameter.columns));
+  }
+  return rows;
+}
+
 Json json_of(const Component& component) {
   Json json{{"name", component.name}};
-  for (const auto& [name, parameter] : component.parameters) {
-    json[name] = parameter.is_list ? Json(parameter.values) : Json(parameter.values.front());
-  }
+  for (const auto& [name, parameter] : component.parameters) json[name] = json_of(parameter);
   return json;
 }
 
@@ -56,6 +65,8 @@ Json record_of(const RunResult& result, const Ensemble& ensemble) {
   return {{"format_version", format_version},
           {"version", version()},
           {"spec", spec},
+          {"step_size_was_auto", result.spec.auto_step_size},
+          {"coordinates", ensemble.coordinate_names()},
           {"backend", json_of(result.spec.backend)},
           {"precision", json_of(result.spec.precision)},
           {"device", result.device},
@@ -77,9 +88,18 @@ void ResultFiles::check(const Spec& spec, const RunOptions& options) {
   require(!out.empty() || !spec.save_samples, "save_samples", "true", "needs a folder to write to; give --out");
   if (out.empty()) return;
   std::error_code ignored;
+  std::vector<fs::path> inputs{spec.reference};
+  for (const Component* component : {&spec.potential, &spec.init}) {
+    for (const auto& [key, parameter] : component->parameters) {
+      if (key == "data" || key == "path") inputs.insert(inputs.end(), parameter.texts.begin(), parameter.texts.end());
+    }
+  }
   for (const char* name : {metrics_name, record_name, samples_name}) {
-    require(!fs::equivalent(out / name, spec.reference, ignored), "out", out.string(),
-            fmt::format("its {} is this run's reference, and would be lost; choose another folder", name));
+    for (const fs::path& input : inputs) {
+      require(!fs::equivalent(out / name, input, ignored), "out", out.string(),
+              fmt::format("its {} is this run's {}, and would be lost; choose another folder", name,
+                          input == spec.reference ? "reference" : "input"));
+    }
   }
   for (const char* name : {metrics_name, record_name, samples_name}) {
     require(options.force || !fs::exists(out / name, ignored), "out", out.string(),

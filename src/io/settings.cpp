@@ -1,11 +1,13 @@
 #include "io/settings.hpp"
 
+#include <algorithm>
 #include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/split.hpp>
 #include <boost/algorithm/string/trim.hpp>
 #include <charconv>
 
 #include "input/checks.hpp"
+#include "io/spec_keys.hpp"
 
 namespace mixula::io {
 namespace {
@@ -59,14 +61,15 @@ void apply(const Setting& setting, toml::table& spec) {
   const std::size_t dot = setting.key.find('.');
   const std::string key = setting.key.substr(0, dot);
   toml::array parsed;
-  if (key == "reference" && !as_toml(setting.value)["value"].is_string()) {
+  const bool is_text = setting.key == "potential.energy" || std::ranges::count(path_keys, setting.key) > 0;
+  if (is_text && !as_toml(setting.value)["value"].is_string()) {
     parsed.push_back(setting.value);
   } else {
     append_value(boost::trim_copy(setting.value), parsed);
   }
   const toml::node& value = parsed.front();
 
-  const bool is_component = key == "potential" || key == "scheme" || key == "init";
+  const bool is_component = std::ranges::count(component_keys, key) > 0;
   if (dot == std::string::npos && !(is_component && value.is_string())) {
     spec.insert_or_assign(key, value);
     return;

@@ -99,6 +99,25 @@ void read(std::string_view key, const toml::node& node, decltype(Spec::measure_a
   read(key, node, value.emplace<std::int64_t>());
 }
 
+void read(std::string_view key, const toml::node& node, Parameter& parameter) {
+  const toml::array* list = node.as_array();
+  const toml::node& first = list == nullptr || list->empty() ? node : list->front();
+  parameter.is_list = list != nullptr;
+  if (node.is_boolean()) {
+    parameter = node.ref<bool>();
+  } else if (first.is_string()) {
+    read(key, node, parameter.texts);
+  } else if (&first != &node && first.is_array()) {
+    std::vector<std::vector<double>> rows;
+    read(key, node, rows);
+    const auto differs = [&](const auto& row) { return row.size() != rows.front().size(); };
+    if (std::ranges::any_of(rows, differs)) refuse(key, node, "its rows differ in length");
+    parameter = Parameter::matrix(rows);
+  } else {
+    read(key, node, parameter.values);
+  }
+}
+
 void read(std::string_view key, const toml::node& node, Component& component) {
   if (node.is_string()) return read(key, node, component.name);
   if (!node.is_table()) refuse(key, node, "must be a name, or a table with a name and parameters");
@@ -107,9 +126,7 @@ void read(std::string_view key, const toml::node& node, Component& component) {
     if (name == "name") {
       read(path, value, component.name);
     } else {
-      Parameter& parameter = component.parameters[std::string(name)];
-      parameter.is_list = value.is_array();
-      read(path, value, parameter.values);
+      read(path, value, component.parameters[std::string(name)]);
     }
   }
   if (component.name.empty()) throw InputError(fmt::format("{}.name is not set", key));
@@ -138,14 +155,19 @@ Spec load_spec(const std::filesystem::path& file, const std::vector<Setting>& se
   toml::table table;
   if (!file.empty()) {
     table = parse_file(file);
-    // A spec and its sample move together, so the file's path is relative to the file.
-    if (auto* reference = table.get_as<std::string>("reference"); reference != nullptr && !reference->get().empty()) {
-      *reference = (file.parent_path() / reference->get()).string();
+    for (const std::string_view key : io::path_keys) {
+      auto* path = table.at_path(key).as_string();
+      if (path != nullptr && !path->get().empty()) *path = (file.parent_path() / path->get()).string();
     }
   }
   for (const Setting& setting : settings) io::apply(setting, table);
 
   Spec spec;
+  if (const toml::node* step = table.get("step_size"); step != nullptr && step->is_string()) {
+    if (step->ref<std::string>() != "auto") refuse("step_size", *step, "must be a number or auto");
+    spec.auto_step_size = true;
+    table.insert_or_assign("step_size", 0.0);
+  }
   std::vector<std::string_view> known;
   io::for_each_key(spec, [&](std::string_view key, std::string_view, const auto&) { known.push_back(key); });
   for (const auto& [key, value] : table) {

@@ -14,10 +14,11 @@ void for_each_key(AnySpec& spec, const Visit& visit) {
   visit("potential", "the target's energy U (required)", spec.potential);
   visit("scheme", "how a step is taken (ula)", spec.scheme);
   visit("init", "where the chains start (gaussian)", spec.init);
-  visit("dim", "coordinates in a chain (required)", spec.dim);
+  visit("preconditioner", "none, diagonal or dense; given, or learnt in a warm-up (none)", spec.preconditioner);
+  visit("dim", "coordinates in a chain (required unless the potential implies it)", spec.dim);
   visit("chains", "independent chains (4096)", spec.chains);
   visit("steps", "steps to take (required)", spec.steps);
-  visit("step_size", "eta in x += -eta grad U + sqrt(2 eta) z (required)", spec.step_size);
+  visit("step_size", "eta in x += -eta grad U + sqrt(2 eta) z, or auto (required)", spec.step_size);
   visit("step_decay", "step k has size step_size (k + 1)^-step_decay (0)", spec.step_decay);
   visit("escape_radius", "a chain beyond it has diverged (twice the flip radius, or 1e15)", spec.escape_radius);
   visit("seed", "selects the noise (0)", spec.seed);
@@ -34,6 +35,11 @@ void for_each_key(AnySpec& spec, const Visit& visit) {
   visit("save_samples", "write the final states as samples.npy (false)", spec.save_samples);
 }
 
-inline constexpr std::array<std::string_view, 4> required_keys{"potential", "dim", "steps", "step_size"};
+inline constexpr std::array<std::string_view, 3> required_keys{"potential", "steps", "step_size"};
+inline constexpr std::array<std::string_view, 4> component_keys{"potential", "scheme", "init", "preconditioner"};
+
+/// Keys that name a file. In a spec file they are relative to it, since a spec and its data move together.
+inline constexpr std::array<std::string_view, 4> path_keys{"reference", "potential.data", "potential.path",
+                                                           "init.path"};
 
 }  // namespace mixula::io

@@ -13,8 +13,13 @@ using backend::Matrix;
 using Family = Distance::Family;
 
 struct Estimators {
-  Estimators(backend::Device& device, backend::Sampler& stepper, const model::Problem& problem, const Matrix& states)
-      : workspace(device), context{device, workspace, problem, states}, sampler(&stepper), to_target(context) {}
+  Estimators(backend::Device& device, backend::Sampler& stepper, backend::Functor functor,
+             const model::Problem& problem, const Matrix& states)
+      : workspace(device),
+        context{device, workspace, problem, states},
+        sampler(&stepper),
+        potential(std::move(functor)),
+        to_target(context) {}
 
   [[nodiscard]] const Spec& spec() const { return context.problem.spec; }
 
@@ -23,9 +28,16 @@ struct Estimators {
     return *reference;
   }
 
+  backend::Evaluator& evaluator() {
+    if (!made_evaluator) made_evaluator = context.device.stepping().make_evaluator(context.states, potential);
+    return *made_evaluator;
+  }
+
   backend::Workspace workspace;
   Context context;
   backend::Sampler* sampler;
+  backend::Functor potential;
+  std::unique_ptr<backend::Evaluator> made_evaluator;
   Index steps_taken = 0;
   TargetDistances to_target;
   std::optional<ReferenceDistances> reference;
@@ -67,7 +79,9 @@ Readings m_s(Estimators& estimators) {
 }
 
 Readings energy(Estimators& estimators) {
-  return mean_over_chains(estimators, [&](const Matrix& values) { estimators.sampler->energies(values.as<double>()); });
+  return mean_over_chains(estimators, [&](const Matrix& values) {
+    estimators.evaluator().evaluate(estimators.context.states, values.as<double>(), nullptr);
+  });
 }
 
 Readings acceptance(Estimators& estimators) {
@@ -78,7 +92,16 @@ Readings acceptance(Estimators& estimators) {
   return {count.times(1 / double(estimators.steps_taken)).by("share of all steps so far")};
 }
 
-Readings sliced_w2(Estimators& estimators) { return {estimators.to_reference().sliced_w2()}; }
+bool has_reference(const model::Problem& problem) {
+  return !problem.spec.reference.empty() || problem.target.has_draws();
+}
+
+constexpr const char* no_reference = "this potential has no exact draws; set reference";
+
+Readings sliced_w2(Estimators& estimators) {
+  if (!has_reference(estimators.context.problem)) return {{.method = no_reference}};
+  return {estimators.to_reference().sliced_w2()};
+}
 
 /// A metric is either a distance, whose estimator and kind follow from the problem, or exact with its own estimator.
 struct Row {
@@ -123,23 +146,29 @@ const std::vector<Row>& table() {
   return rows;
 }
 
-bool is_to_file(const Distance& distance, const Spec& spec) {
-  return distance.family == Family::wasserstein && !spec.reference.empty();
+bool is_to_sample(const Distance& distance, const model::Problem& problem) {
+  return distance.family == Family::wasserstein && (!problem.spec.reference.empty() || !problem.target.has_profile());
 }
 
 Kind kind_of(const Row& row, const Estimators& estimators) {
   if (row.distance == nullptr) return Kind::exact;
   const Spec& spec = estimators.spec();
   const Distance distance = row.distance(spec);
-  if (is_to_file(distance, spec)) return spec.dim == 1 ? Kind::exact : Kind::lower_bound;
-  return estimators.to_target.kind(distance);
+  const model::Problem& problem = estimators.context.problem;
+  if (is_to_sample(distance, problem)) return spec.dim == 1 ? Kind::exact : Kind::lower_bound;
+  return problem.target.has_profile() ? estimators.to_target.kind(distance) : Kind::lower_bound;
 }
 
 Readings read(const Row& row, Estimators& estimators) {
   if (row.distance == nullptr) return row.estimate(estimators);
   const Distance distance = row.distance(estimators.spec());
-  return {is_to_file(distance, estimators.spec()) ? estimators.to_reference().wasserstein(distance.order)
-                                                  : estimators.to_target.estimate(distance)};
+  const model::Problem& problem = estimators.context.problem;
+  if (is_to_sample(distance, problem)) {
+    if (!has_reference(problem)) return {{.method = no_reference}};
+    return {estimators.to_reference().wasserstein(distance.order)};
+  }
+  if (!problem.target.has_profile()) return {{.method = "needs a radial or separable potential"}};
+  return {estimators.to_target.estimate(distance)};
 }
 
 Index count_estimates(const std::vector<std::string>& names, Index dim) {
@@ -152,9 +181,9 @@ std::optional<double> unless_missing(double value) { return std::isnan(value) ? 
 
 }  // namespace
 
-Measurer::Measurer(backend::Device& device, backend::Sampler& sampler, const model::Problem& problem,
-                   const Matrix& states)
-    : estimators_(std::make_unique<Estimators>(device, sampler, problem, states)) {
+Measurer::Measurer(backend::Device& device, backend::Sampler& sampler, const backend::Functor& potential,
+                   const model::Problem& problem, const Matrix& states)
+    : estimators_(std::make_unique<Estimators>(device, sampler, potential, problem, states)) {
   if (!problem.spec.reference.empty()) estimators_->to_reference();
 }
 
@@ -196,7 +225,11 @@ double bytes_for_measuring(const model::Problem& problem, const Matrix& states) 
   const auto chains = double(states.rows);
   const auto dim = double(states.columns);
   const double per_column = 160 * dim + double(count_estimates(spec.metrics, spec.dim)) * sizeof(Estimate);
-  if (spec.reference.empty() && std::ranges::find(spec.metrics, "sliced_w2") == spec.metrics.end()) {
+  const auto uses_sample = [&](const std::string& name) {
+    const Row& row = row_named(table(), "metric", name);
+    return name == "sliced_w2" || (row.distance != nullptr && is_to_sample(row.distance(spec), problem));
+  };
+  if (spec.reference.empty() && !(has_reference(problem) && std::ranges::any_of(spec.metrics, uses_sample))) {
     const double pooled = problem.target.separable ? 2 * chains * dim * states.scalar_bytes : 0;
     return per_column + std::min(measuring_allowance(states), 32 * chains + pooled);
   }

@@ -17,8 +17,8 @@ struct Estimators;
 class Measurer {
  public:
   /// Reads the reference file, if the spec names one.
-  Measurer(backend::Device& device, backend::Sampler& sampler, const model::Problem& problem,
-           const backend::Matrix& states);
+  Measurer(backend::Device& device, backend::Sampler& sampler, const backend::Functor& potential,
+           const model::Problem& problem, const backend::Matrix& states);
   ~Measurer();
 
   /// Gives no values once a chain has diverged. The steps are those since the sampler last restarted.

@@ -38,7 +38,7 @@ void TargetDistances::forget_start() {
 
 bool TargetDistances::is_isotropic() const {
   const model::Problem& problem = context_.problem;
-  return start_is_centred_ &&
+  return start_is_centred_ && problem.target.even &&
          (problem.spec.dim == 1 || (problem.target.radial && problem.scheme.commutes_with_rotations));
 }
 
@@ -71,6 +71,9 @@ Kind TargetDistances::kind(const Distance& distance) const {
 }
 
 Reading TargetDistances::estimate(const Distance& distance) {
+  if (distance.family == Family::wasserstein && distance.order >= context_.problem.laws.first_infinite_moment) {
+    return {.method = "the target has no moment of this order"};
+  }
   if (const std::optional<View> view = carrying_view(distance)) return through(*view, distance, floor_risk);
   const std::vector<View> views = bounding_views(distance);
   const bool sees_mean = axis_ && distance.family == Family::wasserstein;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "backend/memory.hpp"
+#include "model/affine.hpp"
 
 namespace mixula::model {
 namespace {
@@ -19,6 +19,11 @@ void set_radii(Device& device, const Matrix& normals, double* squared_norms, con
 void draw_target(Device& device, const Problem& problem, const Matrix& out, Purpose purpose, Purpose radius_purpose,
                  Index first_chain) {
   const Seed seed = problem.spec.seed;
+  if (!problem.target.has_profile()) {
+    device.fill_normal(out, seed, purpose, first_chain);
+    return problem.target.draw(
+        device, out, [&](const Matrix& more) { device.fill_normal(more, seed, radius_purpose, first_chain); });
+  }
   const bool by_radius = problem.target.radial && out.columns > 1;
   const TabulatedLaw& law = by_radius ? *problem.laws.radius : *problem.laws.coordinate;
   const backend::Uploaded nodes(device, law.quantile_nodes());
@@ -40,16 +45,23 @@ void draw_target(Device& device, const Problem& problem, const Matrix& out, Purp
 
 }  // namespace
 
-void draw_start(Device& device, const Problem& problem, const Matrix& out) {
+void draw_start(Device& device, const Problem& problem, const Matrix& out, Index first_chain) {
   const Spec& spec = problem.spec;
-  if (problem.start.from_target) {
-    return draw_target(device, problem, out, Purpose::start, Purpose::start_radius, spec.first_chain);
+  const Start& start = problem.start;
+  if (start.from_target) return draw_target(device, problem, out, Purpose::start, Purpose::start_radius, first_chain);
+  if (start.sample) {
+    for (Index done = 0; done < out.rows;) {
+      const Index first = (first_chain + done) % start.sample->rows;
+      const Matrix rows = out.row_range(done, std::min(out.rows - done, start.sample->rows - first));
+      upload(device, std::span(start.sample->values).subspan(first * out.columns, rows.size()), rows);
+      done += rows.rows;
+    }
+    return;
   }
-  std::vector<double> mean = problem.start.mean;
-  mean.resize(spec.dim, problem.start.mean_of(0));
-  const backend::Uploaded offset(device, mean);
-  device.fill_normal(out, spec.seed, Purpose::start, spec.first_chain);
-  device.map(out.rows, out.columns, backend::ScaleAndShift{out, problem.start.sigma, offset.get()});
+  std::vector<double> mean = start.mean;
+  mean.resize(spec.dim, start.mean_of(0));
+  device.fill_normal(out, spec.seed, Purpose::start, first_chain);
+  PlacedAffine(device, Affine::scaling(std::vector(spec.dim, start.sigma), mean), out.scalar_bytes).apply(out, out);
 }
 
 void draw_reference(Device& device, const Problem& problem, const Matrix& out) {

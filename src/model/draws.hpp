@@ -6,7 +6,8 @@
 
 namespace mixula::model {
 
-void draw_start(backend::Device& device, const Problem& problem, const backend::Matrix& out);
+/// Past the end of a start's sample, its rows come round again.
+void draw_start(backend::Device& device, const Problem& problem, const backend::Matrix& out, Index first_chain);
 
 /// Independent of the start and of the steps.
 void draw_reference(backend::Device& device, const Problem& problem, const backend::Matrix& out);

@@ -23,7 +23,13 @@ ChainOptions chain_options_of(const Spec& spec) {
 }
 
 void check_values(const Spec& spec) {
-  validate(chain_options_of(spec));
+  // These two may be still to come.
+  ChainOptions options = chain_options_of(spec);
+  if (spec.dim == 0) options.dim = 1;
+  if (spec.auto_step_size) options.step_size = 1;
+  validate(options);
+  require(!spec.escape_radius || spec.preconditioner.name == "none", "escape_radius", options.escape_radius,
+          "cannot be tested under a preconditioner, which advances other coordinates");
   require_between("steps", spec.steps, 0, max_steps);
   require_between("threads", spec.threads, 0, 1024);
   require_between("directions", spec.directions, 1, 65536);
@@ -39,20 +45,30 @@ ChainOptions Problem::chain_options() const { return chain_options_of(spec); }
 Problem resolve(Spec spec) {
   check_values(spec);
   spec.measure_at = measuring_steps(spec);
-  Target target = make_target(spec.potential, spec.dim);
-  Scheme scheme = make_scheme(spec.scheme, spec.dim);
+  Target target = make_target(spec.potential, spec.dim, samples_rows(spec.scheme));
+  Scheme scheme = make_scheme(spec.scheme, spec.dim, target.data_rows);
   if (scheme.functor.needs.may_reject && std::ranges::find(spec.metrics, "acceptance") == spec.metrics.end()) {
     spec.metrics.emplace_back("acceptance");
   }
   TargetLaws laws = tabulate_laws(target, spec.potential, spec.dim);
   Start start = make_start(spec.init, target, spec.dim);
   spec.beta = spec.beta.value_or(std::clamp(target.tail_exponent, 1.0, max_order));
+  if (start.sample) {
+    require(spec.first_chain + spec.chains <= start.sample->rows, "chains", spec.chains,
+            fmt::format("init.path has {} rows, and each chain needs its own", start.sample->rows));
+  }
+  Preconditioning preconditioning = read_preconditioning(spec.preconditioner, spec.dim);
 
-  Problem problem{std::move(spec), std::move(target), std::move(scheme), std::move(start), std::move(laws)};
+  Problem problem{std::move(spec),  std::move(target), std::move(scheme),
+                  std::move(start), std::move(laws),   std::move(preconditioning)};
+  if (problem.limits_follow_from_profile() && !problem.spec.auto_step_size) apply_profile_limits(problem);
+  return problem;
+}
+
+void apply_profile_limits(Problem& problem) {
   problem.spec.precision = choose_precision(problem);
   if (!problem.spec.escape_radius) problem.spec.escape_radius = default_escape_radius(problem);
   problem.warnings = stability_warnings(problem);
-  return problem;
 }
 
 }  // namespace mixula::model

@@ -1,5 +1,7 @@
 #include "model/schedule.hpp"
 
+#include <mixula/schemes/walk.hpp>
+
 #include <algorithm>
 #include <cmath>
 
@@ -37,6 +39,10 @@ std::vector<std::int64_t> measuring_steps(const Spec& spec) {
   std::ranges::sort(steps);
   steps.erase(std::unique(steps.begin(), steps.end()), steps.end());
   return steps;
+}
+
+double last_step_size(const Spec& spec) {
+  return WalkRules{spec.step_size, spec.step_decay}.step_size_at<double>(std::max<Index>(spec.steps - 1, 0));
 }
 
 double time_after(const Spec& spec, std::int64_t steps) {

@@ -3,6 +3,7 @@
 
 #include <mixula/schemes/builtin.hpp>
 
+#include <algorithm>
 #include <cmath>
 
 #include "input/checks.hpp"
@@ -13,20 +14,25 @@ namespace {
 
 namespace s = schemes;
 
+struct Extents {
+  Index dim;
+  Index data_rows;
+};
+
 template <class Step>
 backend::Functor functor_of(const Step& step, const std::string& name) {
   return {index_in<Step, s::Builtin>, "mixula::schemes::" + name, std::make_shared<Step>(step), Step::needs};
 }
 
-Scheme ula(Parameters& /*parameters*/, Index /*dim*/) {
+Scheme ula(Parameters& /*parameters*/, const Extents& /*extents*/) {
   return {.functor = functor_of(s::Ula{}, "Ula"), .is_plain_ula = true};
 }
 
-Scheme tamed(Parameters& /*parameters*/, Index /*dim*/) {
+Scheme tamed(Parameters& /*parameters*/, const Extents& /*extents*/) {
   return {.functor = functor_of(s::Tamed{}, "Tamed"), .acts_by_coordinate = false, .overshoot = Overshoot::is_tamed};
 }
 
-Scheme tamed_coordinate(Parameters& /*parameters*/, Index /*dim*/) {
+Scheme tamed_coordinate(Parameters& /*parameters*/, const Extents& /*extents*/) {
   return {.functor = functor_of(s::TamedCoordinate{}, "TamedCoordinate"),
           .commutes_with_rotations = false,
           .overshoot = Overshoot::is_tamed};
@@ -38,14 +44,14 @@ s::Smoothing read_smoothing(Parameters& parameters) {
   return {p, parameters.has("mu") ? parameters.positive("mu", 0) : 0};
 }
 
-Scheme smoothed(Parameters& parameters, Index /*dim*/) {
+Scheme smoothed(Parameters& parameters, const Extents& /*extents*/) {
   const s::Smoothing smoothing = read_smoothing(parameters);
   return {.functor = functor_of(s::Smoothed{smoothing}, "Smoothed"),
           .commutes_with_rotations = smoothing.p == 2,
           .smoothing = smoothing};
 }
 
-Scheme zeroth_order(Parameters& parameters, Index dim) {
+Scheme zeroth_order(Parameters& parameters, const Extents& extents) {
   const s::Smoothing smoothing = read_smoothing(parameters);
   const double p = smoothing.p;
   const auto moment = [p](double order) {
@@ -55,29 +61,36 @@ Scheme zeroth_order(Parameters& parameters, Index dim) {
           .commutes_with_rotations = p == 2,
           .acts_by_coordinate = false,
           // The mean square of the estimate over that of the gradient.
-          .strain = double(dim - 1) * moment(2) * moment(2 * p - 2) + moment(2 * p),
+          .strain = double(extents.dim - 1) * moment(2) * moment(2 * p - 2) + moment(2 * p),
           .subtracts_energies = true,
           .smoothing = smoothing};
 }
 
-Scheme mala(Parameters& /*parameters*/, Index /*dim*/) {
+Scheme mala(Parameters& /*parameters*/, const Extents& /*extents*/) {
   return {.functor = functor_of(s::Mala{}, "Mala"),
           .acts_by_coordinate = false,
           .overshoot = Overshoot::is_rejected,
           .subtracts_energies = true};
 }
 
-Scheme leimkuhler_matthews(Parameters& /*parameters*/, Index /*dim*/) {
+Scheme leimkuhler_matthews(Parameters& /*parameters*/, const Extents& /*extents*/) {
   return {functor_of(s::LeimkuhlerMatthews{}, "LeimkuhlerMatthews")};
 }
 
-Scheme baoab(Parameters& parameters, Index /*dim*/) {
+Scheme baoab(Parameters& parameters, const Extents& /*extents*/) {
   return {.functor = functor_of(s::Baoab{parameters.positive("friction", 1)}, "Baoab"), .strain = 0.5, .power = 2};
+}
+
+Scheme sgld(Parameters& parameters, const Extents& extents) {
+  require(extents.data_rows > 0, "scheme", "sgld", "draws batches of data, which only the potential regression has");
+  const Index batch = parameters.whole("batch_size", std::min<Index>(32, extents.data_rows), 1, extents.data_rows);
+  // The variance of a batch's gradient is about rows / batch times the curvature, and adds to the bias as that does.
+  return {.functor = functor_of(s::Sgld{int(batch)}, "Sgld"), .strain = 1 + double(extents.data_rows) / double(batch)};
 }
 
 struct Row {
   CatalogEntry entry;
-  Scheme (*make)(Parameters&, Index dim);
+  Scheme (*make)(Parameters&, const Extents&);
 };
 
 const std::vector<Row>& table() {
@@ -90,16 +103,17 @@ const std::vector<Row>& table() {
       {{"mala", "ula with a Metropolis test, and so no step bias"}, mala},
       {{"leimkuhler-matthews", "ula with the mean of this step's noise and the next's"}, leimkuhler_matthews},
       {{"baoab", "underdamped Langevin with time step eta", {"friction"}}, baoab},
+      {{"sgld", "ula with g estimated from a random batch of the data", {"batch_size"}}, sgld},
   };
   return rows;
 }
 
 }  // namespace
 
-Scheme make_scheme(Component& scheme, Index dim) {
+Scheme make_scheme(Component& scheme, Index dim, Index data_rows) {
   const Row& row = row_named(table(), "scheme", scheme.name);
   Parameters parameters("scheme", scheme, row.entry);
-  return row.make(parameters, dim);
+  return row.make(parameters, {dim, data_rows});
 }
 
 std::vector<CatalogEntry> scheme_entries() { return entries_of(table()); }

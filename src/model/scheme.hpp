@@ -29,7 +29,9 @@ struct Scheme {
   std::optional<schemes::Smoothing> smoothing{};
 };
 
-[[nodiscard]] Scheme make_scheme(Component& scheme, Index dim);
+[[nodiscard]] Scheme make_scheme(Component& scheme, Index dim, Index data_rows);
+/// Known before the potential is, which then keeps its data row by row.
+[[nodiscard]] inline bool samples_rows(const Component& scheme) { return scheme.name == "sgld"; }
 [[nodiscard]] std::vector<CatalogEntry> scheme_entries();
 
 }  // namespace mixula::model

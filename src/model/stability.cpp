@@ -3,12 +3,13 @@
 #include <fmt/core.h>
 
 #include <mixula/error.hpp>
-#include <mixula/schemes/walk.hpp>
 
 #include <algorithm>
 #include <boost/math/tools/roots.hpp>
 #include <cmath>
 #include <optional>
+
+#include "model/schedule.hpp"
 
 namespace mixula::model {
 namespace {
@@ -17,14 +18,12 @@ constexpr double far_away = ChainOptions{}.escape_radius;
 /// The normal score of the outermost of some 10^5 chains.
 constexpr double outer_score = 4.5;
 
-double last_step_size(const Spec& spec) {
-  return WalkRules{spec.step_size, spec.step_decay}.step_size_at<double>(std::max<Index>(spec.steps - 1, 0));
-}
-
 /// How far the profile's argument reaches under the target: a radius, or one coordinate's offset.
 double target_reach(const Problem& problem) {
-  return problem.target.radial ? problem.laws.radius->value_at_score(outer_score)
-                               : problem.laws.coordinate->value_at_score(outer_score) - problem.target.centre;
+  if (problem.target.radial) return problem.laws.radius->value_at_score(outer_score);
+  const TabulatedLaw& law = *problem.laws.coordinate;
+  const double centre = problem.target.centre;
+  return std::max(law.value_at_score(outer_score) - centre, centre - law.value_at_score(-outer_score));
 }
 
 double start_reach(const Problem& problem) {
@@ -163,7 +162,8 @@ double default_escape_radius(const Problem& problem) {
   const Target& target = problem.target;
   const double root_dim = std::sqrt(problem.spec.dim);
   const double unbounded = std::max(far_away, 1e3 * root_dim * (std::abs(target.centre) + target_reach(problem)));
-  if (!problem.scheme.is_plain_ula) return unbounded;
+  // An uneven profile may throw a chain to a side from which it returns.
+  if (!problem.scheme.is_plain_ula || !target.even) return unbounded;
   // The smallest step has the largest flip radius, which no chain can come back from at any step.
   const double flip = flip_radius(target, last_step_size(problem.spec)).value_or(0);
   if (flip == 0) return unbounded;

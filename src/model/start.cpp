@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "input/checks.hpp"
+#include "io/table.hpp"
 #include "model/parameters.hpp"
 
 namespace mixula::model {
@@ -27,7 +28,18 @@ Start point(Parameters& parameters, const Target& /*target*/, Index dim) {
 }
 
 Start exact_draws(Parameters& /*parameters*/, const Target& target, Index /*dim*/) {
+  require(target.has_draws(), "init", "target", "this potential has no exact draws; start from gaussian or a file");
   return {.from_target = true, .mean = {target.centre}};
+}
+
+Start file(Parameters& parameters, const Target& /*target*/, Index dim) {
+  io::Table table = io::read_table(parameters.text("path"), {.columns = parameters.columns("columns"), .except = {}});
+  parameters.require(table.columns == dim, "path", fmt::format("it has {} columns, but dim = {}", table.columns, dim));
+  const auto sample = std::make_shared<Dense>(Dense{table.rows, dim, std::move(table.values)});
+  Dense offsets = *sample;
+  std::vector<double> mean = centre_columns(offsets);
+  const auto [least, most] = std::ranges::minmax(offsets.values);
+  return {.mean = std::move(mean), .sigma = std::max(-least, most) / 3, .sample = sample};
 }
 
 struct Row {
@@ -40,6 +52,7 @@ const std::vector<Row>& table() {
       {{"gaussian", "N(mean, sigma^2 I); by default N(0, I/L)", {"sigma", "mean"}}, gaussian},
       {{"point", "every chain at one point; by default the origin", {"at"}}, point},
       {{"target", "exact draws from the target"}, exact_draws},
+      {{"file", "chain i at row i of a .npy or text file", {"path", "columns"}}, file},
   };
   return rows;
 }

@@ -9,11 +9,13 @@
 
 namespace mixula::model {
 
-/// The law of step 0: the target itself, or N(mean, sigma^2 I) with a sigma that may be zero.
+/// The law of step 0: the target itself, or N(mean, sigma^2 I) with a sigma that may be zero. Or the rows of a sample,
+/// and then such a Gaussian covers them.
 struct Start {
   bool from_target = false;
   std::vector<double> mean;  ///< One value for every coordinate, or one for each.
   double sigma = 0;
+  std::shared_ptr<const Dense> sample{};
 
   [[nodiscard]] double mean_of(Index coordinate) const { return mean[mean.size() == 1 ? 0 : coordinate]; }
   [[nodiscard]] bool has_identical_coordinates() const;

@@ -12,10 +12,12 @@ namespace mixula::model {
 namespace {
 
 constexpr double least_tail = 1e-19;
+constexpr std::size_t most_panels = 2'000'000;
 
 struct Panel {
   double low;
   double mass;
+  double first_moment;
   double second_moment;
 };
 
@@ -41,7 +43,7 @@ class PanelMaker {
     const double right = height(high);
     const double middle = (low + high) / 2;
     const double half = (high - low) / 2;
-    Panel panel{low, 0, 0};
+    Panel panel{low, 0, 0, 0};
     double bend = 0;
     double top = std::max(left, right);
     for (std::size_t i = 0; i < Rule::abscissa().size(); ++i) {
@@ -49,7 +51,9 @@ class PanelMaker {
         const double at_node = height(middle + half * t);
         const double mass = half * Rule::weights()[i] * std::exp(at_node);
         panel.mass += mass;
-        panel.second_moment += mass * std::pow(chart_.value_at(middle + half * t) - chart_.centre, 2);
+        const double offset = chart_.value_at(middle + half * t) - chart_.centre;
+        panel.first_moment += mass * offset;
+        panel.second_moment += mass * offset * offset;
         bend = std::max(bend, std::abs(at_node - (left + right + t * (right - left)) / 2));
         top = std::max(top, at_node);
       }
@@ -57,7 +61,7 @@ class PanelMaker {
     // Nothing is straighter than the rounding of a log density of this size.
     const double tolerance = std::max(3e-4 * std::max(1.0, -top), 1e-13 * std::abs(peak_));
     const bool straight = bend < tolerance && std::abs(right - left) < std::max(0.25, 2 * tolerance);
-    if (straight || top < -negligible_depth || halvings_left == 0) {
+    if (straight || top < -negligible_depth || halvings_left == 0 || panels_.size() >= most_panels) {
       panels_.push_back(panel);
       return;
     }
@@ -81,6 +85,7 @@ std::optional<TabulatedLaw> TabulatedLaw::tabulate(const backend::Chart& chart, 
   const std::optional<Bulk> bulk = bulk_around(log_density, modes);
   if (!bulk) return std::nullopt;
   const std::vector<Panel> panels = PanelMaker(chart, log_density, bulk->peak).cover(bulk->breakpoints);
+  if (panels.size() >= most_panels) return std::nullopt;
 
   // Each tail is summed from its own end, since 1 - F has no digits left there.
   std::vector<double> above(panels.size() + 1, 0);
@@ -92,6 +97,7 @@ std::optional<TabulatedLaw> TabulatedLaw::tabulate(const backend::Chart& chart, 
   double below = 0;
   for (std::size_t i = 0; i < panels.size(); ++i) {
     if (i > 0) below += panels[i - 1].mass;
+    law.mean_offset_ += panels[i].first_moment / mass;
     law.mean_square_ += panels[i].second_moment / mass;
     if (std::min(below, above[i]) < least_tail * mass) continue;
     const double position = panels[i].low;

@@ -13,7 +13,7 @@ namespace mixula::model {
 class TabulatedLaw {
  public:
   /// The density is that of the chart position, up to a constant. Nothing if its mass is not within the range of
-  /// double.
+  /// double, or if it is too rough to tabulate.
   [[nodiscard]] static std::optional<TabulatedLaw> tabulate(const backend::Chart& chart, LogDensity log_density,
                                                             const std::vector<double>& modes);
 
@@ -23,6 +23,7 @@ class TabulatedLaw {
   /// Past the table, the score of its end.
   [[nodiscard]] double score_of(double position) const;
   [[nodiscard]] double value_at_score(double score) const;
+  [[nodiscard]] double mean() const { return chart_.centre + mean_offset_; }
   /// E (x - centre)^2.
   [[nodiscard]] double mean_square() const { return mean_square_; }
   [[nodiscard]] const std::vector<backend::CurveNode>& quantile_nodes() const { return to_position_; }
@@ -33,6 +34,7 @@ class TabulatedLaw {
   backend::Chart chart_;
   LogDensity log_density_;
   double log_mass_ = 0;
+  double mean_offset_ = 0;
   double mean_square_ = 0;
   std::vector<backend::CurveNode> to_score_;
   std::vector<backend::CurveNode> to_position_;

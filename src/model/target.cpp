@@ -1,159 +1,76 @@
-// The table of built-in potentials.
+// The table of potentials.
 #include "model/target.hpp"
 
-#include <mixula/potentials/builtin.hpp>
-
-#include <algorithm>
-#include <cmath>
-#include <map>
-
 #include "input/checks.hpp"
-#include "model/parameters.hpp"
+#include "model/target_makers.hpp"
 
 namespace mixula::model {
 namespace {
 
-namespace p = potentials;
-
-template <class Potential>
-backend::Functor functor_of(const Potential& potential, const std::string& name) {
-  return {index_in<Potential, p::Builtin>, "mixula::potentials::" + name, std::make_shared<Potential>(potential)};
-}
-
-template <class Potential>
-Target target_of(const Potential& potential, const std::string& name, double smoothness, double tail_exponent) {
-  constexpr bool radial = RadialPotential<Potential>;
-  const auto slope_in = [potential](auto r) {
-    if constexpr (radial) {
-      return potential.slope(r * r);
-    } else {
-      return potential.derivative(r) / r;
-    }
-  };
-  return {.functor = functor_of(potential, name),
-          .radial = radial,
-          .separable = !radial,
-          .profile = [potential](double r) { return potential.energy(radial ? r * r : r); },
-          .float32_profile = [potential](double r) { return potential.energy(float(radial ? r * r : r)); },
-          .slope = [slope_in](double r, Precision precision) -> double {
-            return precision == Precision::float32 ? slope_in(float(r)) : slope_in(r);
-          },
-          .smoothness = std::max(1.0, smoothness),
-          .tail_exponent = tail_exponent};
-}
-
-const std::vector<double>& read_exponents(Parameters& parameters, const Parameter& fallback,
-                                          std::string_view unless_positive) {
-  const std::vector<double>& exponents = parameters.list("exponents", fallback);
-  parameters.require(exponents.size() <= p::max_terms, "exponents",
-                     fmt::format("takes at most {} terms", p::max_terms));
-  parameters.require(std::ranges::min(exponents) > 0, "exponents", unless_positive);
-  return exponents;
-}
-
-Target gaussian(Parameters& parameters, Index /*dim*/) {
-  const double precision = std::pow(parameters.positive("sigma", 1), -2);
-  Target target = target_of(p::Gaussian{{}, precision}, "Gaussian", precision, 2);
-  target.separable = true;
-  target.centre = parameters.number("mean", 0);
-  if (target.centre != 0)
-    target.functor = functor_of(p::ShiftedGaussian{{}, precision, target.centre}, "ShiftedGaussian");
-  return target;
-}
-
-Target power_mix(Parameters& parameters, Index /*dim*/) {
-  const auto& exponents =
-      read_exponents(parameters, {2.5, 3}, "each must be positive, or the density cannot be normalised");
-  const auto& weights = parameters.list("weights", std::vector<double>(exponents.size(), 1));
-  parameters.require(weights.size() == exponents.size(), "weights",
-                     fmt::format("needs one weight for each of the {} exponents", exponents.size()));
-
-  p::PowerMix<> potential{};
-  std::map<double, double> weight_of_exponent;
-  double holder = 0;
-  double super_linear = 0;
-  for (std::size_t i = 0; i < exponents.size(); ++i) {
-    const double a = exponents[i];
-    potential.terms.term[potential.terms.count++] = {weights[i], a};
-    weight_of_exponent[a] += weights[i];
-    if (a > 2) super_linear += std::abs(weights[i]) * a * (a - 1);
-    if (a >= 1 && a <= 2) holder = std::max(holder, std::abs(weights[i]) * a * std::exp2(2 - a));
-  }
-  std::erase_if(weight_of_exponent, [](const auto& term) { return term.second == 0; });
-  parameters.require(!weight_of_exponent.empty() && weight_of_exponent.rbegin()->second > 0, "weights",
-                     "the highest power needs a positive weight, or the density cannot be normalised");
-  Target target = target_of(potential, fmt::format("PowerMix<{}>", exponents.size()), std::max(holder, super_linear),
-                            weight_of_exponent.rbegin()->first);
-  target.may_have_far_wells = std::ranges::min(weights) < 0;
-  return target;
-}
-
-Target linear_tails(Parameters& parameters, Index /*dim*/) {
-  const auto& exponents = read_exponents(parameters, std::vector{1.0}, "each must be positive");
-  p::LinearTails<> potential{};
-  double smoothness = 0;
-  for (const double a : exponents) {
-    potential.terms.term[potential.terms.count++] = {1 + a, 1 / (1 + a)};
-    smoothness = std::max(smoothness, a >= 1 ? a : std::exp2(1 - a));
-  }
-  return target_of(potential, fmt::format("LinearTails<{}>", exponents.size()), smoothness, 1);
-}
-
-Target double_well(Parameters& /*parameters*/, Index /*dim*/) { return target_of(p::DoubleWell{}, "DoubleWell", 3, 4); }
-
-Target ripple(Parameters& parameters, Index /*dim*/) {
-  const double amplitude = parameters.number("amplitude", 1);
-  const double frequency = parameters.number("frequency", 3);
-  const double radius = parameters.positive("radius", 4);
-  // The limits keep every crest and trough within reach of the tabulated law.
-  parameters.require(std::abs(amplitude) <= 20, "amplitude", "must be from -20 to 20");
-  parameters.require(frequency >= 0 && frequency * radius <= 1000, "frequency", "times radius must be from 0 to 1000");
-  const p::Ripple potential{{}, amplitude, frequency, 1 / (radius * radius)};
-
-  // The Hessian's eigenvalues are U'' and U'/r, and the second is an average of the first.
-  const int points = 500 + int(30 * frequency * radius);
-  const double spacing = radius / points;
-  double curvature = 1;
-  double previous = 0;
-  for (int i = 1; i <= points; ++i) {
-    const double r = i * spacing;
-    const double derivative = r * potential.slope(r * r);
-    curvature = std::max(curvature, std::abs(derivative - previous) / spacing);
-    previous = derivative;
-  }
-  return target_of(potential, "Ripple", curvature, 2);
-}
-
-Target gen_gaussian(Parameters& parameters, Index dim) {
-  const double power = parameters.number("p", 1.5);
-  parameters.require(power > 0, "p", "must be positive, or the density cannot be normalised");
-  const double smoothness = power > 2 ? power - 1 : (power >= 1 ? std::pow(2 * std::sqrt(dim), 2 - power) : 1);
-  return target_of(p::GenGaussian{{}, power}, "GenGaussian", smoothness, power);
-}
-
 struct Row {
   CatalogEntry entry;
-  Target (*make)(Parameters&, Index dim);
+  Target (*make)(Parameters&, Request&);
+  bool may_imply_dim = false;
 };
 
 const std::vector<Row>& table() {
   static const std::vector<Row> rows{
-      {{"gaussian", "|x - mean|^2 / (2 sigma^2)", {"sigma", "mean"}}, gaussian},
+      {{"gaussian", "N(mean, sigma^2 I), or with a diagonal or full covariance", {"sigma", "mean", "covariance"}},
+       gaussian,
+       true},
       {{"power-mix", "sum of weights[i] r^exponents[i]", {"exponents", "weights"}}, power_mix},
       {{"linear-tails", "sum of (1 + r^e)^(1/e), e = 1 + exponents[i]", {"exponents"}}, linear_tails},
       {{"double-well", "r^4/4 - r^2/2"}, double_well},
       {{"ripple", "r^2/2 with a cosine wave inside a ball", {"amplitude", "frequency", "radius"}}, ripple},
       {{"gen-gaussian", "sum of |x_j|^p / p", {"p"}}, gen_gaussian},
+      {{"student-t", "the multivariate t law", {"nu", "scale"}}, student_t},
+      {{"funnel", "x_0 ~ N(0, sigma^2), the others N(0, exp(x_0))", {"sigma"}}, funnel},
+      {{"banana", "a Gaussian with x_1 bent by bend (x_0^2 - sigma^2)", {"sigma", "bend"}}, banana},
+      {{"mixture", "components exp(-(|x - centre| / scale)^a / a)", {"centres", "weights", "scales", "exponents"}},
+       mixture,
+       true},
+      {{"regression",
+        "the posterior of a logistic or linear model",
+        {"data", "family", "response", "predictors", "intercept", "standardise", "prior", "prior_scale", "q", "sigma",
+         "sigma_prior", "sigma_prior_scale"}},
+       regression,
+       true},
+      {{"radial", "a formula in r", {"energy", any_name}}, radial_formula},
+      {{"separable", "a formula in x, summed over coordinates", {"energy", any_name}}, separable_formula},
+      {{"formula", "a formula in x[0], x[1], ...", {"energy", any_name}}, general_formula, true},
+      {{"source", "a functor in a header of your own", {"path", "type", any_name}}, source},
   };
   return rows;
 }
 
 }  // namespace
 
-Target make_target(Component& potential, Index dim) {
+Index Request::known_dim() const {
+  require(dim != 0, "dim", dim, fmt::format("set it, from 1 to {}, in the spec or with --dim", max_dim));
+  return dim;
+}
+
+backend::Functor Target::functor_on(backend::Device& device, int scalar_bytes) const {
+  if (!bind) return functor;
+  struct Owner {
+    Tables tables;
+    std::shared_ptr<const void> value{};
+  };
+  const auto owner = std::make_shared<Owner>(Owner{{device, scalar_bytes}});
+  owner->value = bind(owner->tables);
+  backend::Functor bound = functor;
+  bound.value = {owner, owner->value.get()};
+  return bound;
+}
+
+Target make_target(Component& potential, std::int64_t& dim, bool samples_rows) {
   const Row& row = row_named(table(), "potential", potential.name);
   Parameters parameters("potential", potential, row.entry);
-  return row.make(parameters, dim);
+  Request request{dim, samples_rows};
+  if (dim != 0 || !row.may_imply_dim) require_between("dim", request.known_dim(), 1, max_dim);
+  Target target = row.make(parameters, request);
+  dim = request.dim;
+  return target;
 }
 
 std::vector<CatalogEntry> potential_entries() { return entries_of(table()); }

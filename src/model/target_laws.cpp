@@ -4,7 +4,10 @@
 
 #include <mixula/error.hpp>
 
+#include <algorithm>
 #include <cmath>
+
+#include "model/special.hpp"
 
 namespace mixula::model {
 namespace {
@@ -23,7 +26,35 @@ std::optional<TabulatedLaw> radius_law(const Target& target, Index dim) {
   return TabulatedLaw::tabulate({.logarithmic = true}, density, find_modes(density, target.may_have_far_wells));
 }
 
+/// The chart is centred on `centre`, from which the profile's argument is measured.
+std::optional<TabulatedLaw> uneven_law(const std::function<double(double)>& profile, double centre) {
+  std::vector<double> offsets{0};
+  for (const double side : {-1.0, 1.0}) {
+    for (const double mode : find_modes([&](double s) { return s - profile(side * std::exp(s)); }, true)) {
+      offsets.push_back(side * std::exp(mode));
+    }
+  }
+  if (offsets.size() == 1) return std::nullopt;
+  const auto log_mass_near = [&](double offset) { return std::log(std::abs(offset)) - profile(offset); };
+  const double width = std::abs(*std::ranges::max_element(offsets.begin() + 1, offsets.end(), {}, log_mass_near));
+  for (double& offset : offsets) offset = std::asinh(offset / width);
+  const auto density = [profile, width](double s) { return log_cosh(s) - profile(width * std::sinh(s)); };
+  return TabulatedLaw::tabulate({.centre = centre, .width = width}, density, offsets);
+}
+
+/// Read from how far the quantiles spread between two far scores. A light tail gives a large number.
+double tail_index_of(const TabulatedLaw& law) {
+  double index = std::numeric_limits<double>::infinity();
+  for (const double side : {-1.0, 1.0}) {
+    const double spread =
+        (law.value_at_score(8 * side) - law.chart().centre) / (law.value_at_score(7 * side) - law.chart().centre);
+    if (spread > 1) index = std::min(index, std::log(normal_cdf(-7) / normal_cdf(-8)) / std::log(spread));
+  }
+  return index;
+}
+
 std::optional<TabulatedLaw> coordinate_law(const Target& target) {
+  if (!target.even) return uneven_law(target.profile, target.centre);
   const LogDensity of_size = log_radius_density(target, 1);
   const std::vector<double> size_modes = find_modes(of_size, target.may_have_far_wells);
   const std::optional<TabulatedLaw> size = TabulatedLaw::tabulate({.logarithmic = true}, of_size, size_modes);
@@ -48,11 +79,13 @@ TargetLaws tabulate_laws(const Target& target, const Component& potential, Index
     std::string values;
     for (const auto& [name, value] : potential.parameters)
       values += fmt::format("potential.{} = {}, ", name, to_text(value));
-    throw InputError(
-        fmt::format("{}dim = {}: the density cannot be normalised within the range of float64", values, dim));
+    throw InputError(fmt::format(
+        "{}dim = {}: the density cannot be normalised within the range of float64, or is too rough to integrate",
+        values, dim));
   };
   TargetLaws laws;
-  if (target.radial || dim == 1) {
+  if (!target.has_profile()) return laws;
+  if (target.radial || (dim == 1 && target.even)) {
     laws.radius = checked(radius_law(target, dim));
     laws.coordinate_sd = std::sqrt(laws.radius->mean_square() / double(dim));
   }
@@ -60,7 +93,24 @@ TargetLaws tabulate_laws(const Target& target, const Component& potential, Index
     laws.coordinate = checked(coordinate_law(target));
     laws.coordinate_sd = std::sqrt(laws.coordinate->mean_square());
   }
+  const TabulatedLaw& law = laws.radius ? *laws.radius : laws.coordinate.value();
+  // A power tail reads a little off its index. Any power of r in U, however small, leaves every moment finite.
+  if (target.tail_exponent < 0.01) laws.first_infinite_moment = 0.999 * tail_index_of(law);
+  if (laws.first_infinite_moment <= 2) {
+    laws.coordinate_sd = (law.value_at_score(1) - law.chart().centre) / (laws.radius ? std::sqrt(dim) : 1);
+  }
   return laws;
+}
+
+TabulatedLaw power_radius_law(double exponent, Index dim) {
+  const auto density = [=](double s) { return double(dim) * s - std::exp(exponent * s) / exponent; };
+  return TabulatedLaw::tabulate({.logarithmic = true}, density, {std::log(double(dim)) / exponent}).value();
+}
+
+double mean_under(const std::function<double(double)>& profile) {
+  const std::optional<TabulatedLaw> law = uneven_law(profile, 0);
+  if (!law) return 0;
+  return tail_index_of(*law) > 1.01 ? law->mean() : law->value_at_score(0);
 }
 
 TabulatedLaw cotangent_law(Index dim) {

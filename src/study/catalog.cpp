@@ -6,8 +6,12 @@
 namespace mixula {
 
 Catalog catalog() {
-  Catalog all{
-      {}, model::potential_entries(), model::scheme_entries(), model::start_entries(), metrics::metric_entries()};
+  Catalog all{{},
+              model::potential_entries(),
+              model::scheme_entries(),
+              model::start_entries(),
+              model::preconditioner_entries(),
+              metrics::metric_entries()};
   const Spec spec;
   io::for_each_key(spec, [&](std::string_view key, std::string_view summary, const auto&) {
     all.keys.push_back({key, summary});

@@ -10,7 +10,9 @@
 #include "io/staged_file.hpp"
 #include "metrics/measurer.hpp"
 #include "model/draws.hpp"
+#include "model/preconditioned_sampler.hpp"
 #include "model/schedule.hpp"
+#include "tuning/tuning.hpp"
 
 namespace mixula {
 namespace {
@@ -25,23 +27,47 @@ std::unique_ptr<backend::Device> open_device(Spec& spec) {
   return spec.backend == Backend::cuda ? gpu::make_device() : cpu::make_device(int(spec.threads));
 }
 
+void require_memory(const Spec& spec, const backend::Device& device, double state_bytes, double measuring_bytes) {
+  const double free_bytes = device.free_bytes();
+  if (state_bytes + measuring_bytes <= free_bytes) return;
+  throw InputError(fmt::format(
+      "chains = {}, dim = {}: the run needs {:.3g} GB of memory for the states and {:.3g} GB to measure them, and "
+      "the {} has {:.3g} GB free; use fewer chains",
+      spec.chains, spec.dim, state_bytes / 1e9, measuring_bytes / 1e9, spec.backend == Backend::cuda ? "GPU" : "host",
+      free_bytes / 1e9));
+}
+
 /// The extents of the states, once it is known that the whole run fits.
 backend::Matrix fitted_extents(const model::Problem& problem, backend::Device& device) {
   const Spec& spec = problem.spec;
-  metrics::check_names(spec.metrics);
   const backend::Matrix states = backend::extents(spec.chains, spec.dim, problem.scalar_bytes());
-  const double state_bytes = double(spec.chains) * double(spec.dim) * states.scalar_bytes +
-                             device.stepping().sampler_bytes(states, problem.scheme.functor.needs);
-  const double measuring_bytes = metrics::bytes_for_measuring(problem, states);
-  const double free_bytes = device.free_bytes();
-  if (state_bytes + measuring_bytes > free_bytes) {
-    throw InputError(fmt::format(
-        "chains = {}, dim = {}: the run needs {:.3g} GB of memory for the states and {:.3g} GB to measure them, and "
-        "the {} has {:.3g} GB free; use fewer chains",
-        spec.chains, spec.dim, state_bytes / 1e9, measuring_bytes / 1e9, spec.backend == Backend::cuda ? "GPU" : "host",
-        free_bytes / 1e9));
-  }
+  backend::Dynamics dynamics{problem.target.functor, problem.scheme.functor};
+  if (problem.preconditioning.is_wanted()) dynamics.whitening.emplace();
+  const double copies = dynamics.whitening ? 2 : 1;
+  require_memory(spec, device,
+                 copies * double(spec.chains) * double(spec.dim) * states.scalar_bytes +
+                     device.stepping().sampler_bytes(states, dynamics),
+                 metrics::bytes_for_measuring(problem, states));
   return states;
+}
+
+/// Tuning takes time, so what can be refused without it is refused first.
+tuning::Tuning tuned(model::Problem& problem, backend::Device& device) {
+  const Spec& spec = problem.spec;
+  metrics::check_names(spec.metrics);
+  const backend::Matrix least = backend::extents(spec.chains, spec.dim, problem.scalar_bytes());
+  require_memory(
+      spec, device,
+      std::max(double(spec.chains) * double(spec.dim) * least.scalar_bytes, tuning::bytes_for_warm_up(problem)),
+      metrics::bytes_for_measuring(problem, least));
+  return tuning::tune(device, problem);
+}
+
+std::unique_ptr<backend::Sampler> make_sampler(backend::Device& device, const backend::Matrix& states,
+                                               const backend::Dynamics& dynamics, const ChainOptions& options,
+                                               const std::optional<model::Preconditioner>& map) {
+  if (map) return std::make_unique<model::PreconditionedSampler>(device, states, dynamics, options, *map);
+  return device.stepping().make_sampler(states, dynamics, options);
 }
 
 }  // namespace
@@ -50,14 +76,18 @@ struct Ensemble::State {
   explicit State(const Spec& spec)
       : problem(model::resolve(spec)),
         device(open_device(problem.spec)),
+        tuning(tuned(problem, *device)),
         states(*device, fitted_extents(problem, *device)),
-        sampler(device->stepping().make_sampler(states.view(), problem.target.functor, problem.scheme.functor,
-                                                problem.chain_options())),
-        measurer(*device, *sampler, problem, states.view()) {}
+        potential(problem.target.functor_on(*device, problem.scalar_bytes())),
+        sampler(make_sampler(*device, states.view(), {potential, problem.scheme.functor}, problem.chain_options(),
+                             tuning.preconditioner)),
+        measurer(*device, *sampler, potential, problem, states.view()) {}
 
   model::Problem problem;
   std::unique_ptr<backend::Device> device;
+  tuning::Tuning tuning;
   backend::OwnedMatrix states;
+  backend::Functor potential;
   std::unique_ptr<backend::Sampler> sampler;
   metrics::Measurer measurer;
   std::int64_t step = 0;
@@ -65,7 +95,15 @@ struct Ensemble::State {
 };
 
 Ensemble::Ensemble(const Spec& spec) : state_(std::make_unique<State>(spec)) {
-  model::draw_start(*state_->device, state_->problem, state_->states.view());
+  const backend::Matrix& states = state_->states.view();
+  if (std::optional<backend::OwnedMatrix>& warm = state_->tuning.warm_states) {
+    state_->device->map(states.rows, states.columns, backend::CopyColumns{warm->view(), 0, states});
+    warm.reset();
+  } else {
+    model::draw_start(*state_->device, state_->problem, states, spec.first_chain);
+  }
+  if (!state_->problem.keeps_symmetry()) state_->measurer.forget_start();
+  state_->sampler->restart(0);
   state_->sampler->advance(0);
 }
 
@@ -118,6 +156,9 @@ std::int64_t Ensemble::step() const noexcept { return state_->step; }
 double Ensemble::time() const { return model::time_after(spec(), step()); }
 const Spec& Ensemble::spec() const noexcept { return state_->problem.spec; }
 std::string Ensemble::device() const { return state_->device->name(); }
+const std::vector<std::string>& Ensemble::coordinate_names() const noexcept {
+  return state_->problem.target.coordinate_names;
+}
 const std::vector<std::string>& Ensemble::warnings() const noexcept { return state_->problem.warnings; }
 
 }  // namespace mixula

@@ -6,6 +6,8 @@
 #include <numeric>
 #include <valarray>
 
+#include "support/plain_coupled.hpp"
+
 namespace mixula::test::plain {
 namespace {
 
@@ -17,7 +19,7 @@ struct Profile {
 };
 
 /// At a radius, or for a separable potential at one coordinate.
-Profile profile(const Component& potential, double r) {
+Profile profile(const Component& potential, double r, std::size_t dim) {
   const auto list = [&](const char* key) { return potential.parameters.at(key).values; };
   const auto number = [&](const char* key) { return list(key).at(0); };
   if (potential.name == "gaussian") {
@@ -27,6 +29,11 @@ Profile profile(const Component& potential, double r) {
   if (potential.name == "gen-gaussian") {
     const double p = number("p");
     return {std::pow(std::abs(r), p) / p, r == 0 ? 0 : std::pow(std::abs(r), p) / r};
+  }
+  if (potential.name == "student-t") {
+    const double width2 = number("nu") * std::pow(number("scale"), 2);
+    const double power = number("nu") + double(dim);
+    return {power / 2 * std::log(1 + r * r / width2), power * r / (width2 + r * r)};
   }
   if (potential.name == "double-well") return {std::pow(r, 4) / 4 - r * r / 2, r * r * r - r};
   if (potential.name == "ripple") {
@@ -73,6 +80,7 @@ namespace {
 constexpr std::uint32_t smoothing = 6;
 constexpr std::uint32_t accept = 7;
 constexpr std::uint32_t velocity = 8;
+constexpr std::uint32_t batch = 9;
 
 Block words_at(std::uint64_t seed, std::uint32_t purpose, std::uint64_t step, std::uint64_t chain,
                std::uint32_t block) {
@@ -108,18 +116,20 @@ double normal(std::uint64_t seed, std::uint32_t purpose, std::uint64_t step, std
 }
 
 double energy(const Component& potential, std::span<const double> x) {
-  if (!is_separable(potential)) return profile(potential, norm(x)).value;
+  if (is_coupled(potential)) return coupled_energy(potential, x);
+  if (!is_separable(potential)) return profile(potential, norm(x), x.size()).value;
   double sum = 0;
-  for (const double entry : x) sum += profile(potential, entry).value;
+  for (const double entry : x) sum += profile(potential, entry, 1).value;
   return sum;
 }
 
 std::vector<double> gradient(const Component& potential, std::span<const double> x) {
+  if (is_coupled(potential)) return coupled_gradient(potential, x);
   const double r = norm(x);
-  const double slope = is_separable(potential) || r == 0 ? 0 : profile(potential, r).derivative / r;
+  const double slope = is_separable(potential) || r == 0 ? 0 : profile(potential, r, x.size()).derivative / r;
   std::vector<double> g;
   for (const double entry : x)
-    g.push_back(is_separable(potential) ? profile(potential, entry).derivative : slope * entry);
+    g.push_back(is_separable(potential) ? profile(potential, entry, 1).derivative : slope * entry);
   return g;
 }
 
@@ -127,17 +137,65 @@ namespace {
 
 using Vector = std::valarray<double>;
 
+Vector product(const Vector& a, const Vector& b, std::size_t d) {
+  Vector c(b.size());
+  const std::size_t columns = b.size() / d;
+  for (std::size_t i = 0; i < c.size(); ++i) {
+    for (std::size_t k = 0; k < d; ++k) c[i] += a[i / columns * d + k] * b[k * columns + i % columns];
+  }
+  return c;
+}
+
+/// x = origin + scale (root u), where root is the symmetric root of the preconditioner's correlations.
+struct Coordinates {
+  Coordinates(const Component& preconditioner, std::span<const double> start)
+      : origin(0.0, start.size()), scale(1.0, start.size()) {
+    if (preconditioner.name == "none") return;
+    const std::size_t d = start.size();
+    const std::vector<double>& c = preconditioner.parameters.at("covariance").values;
+    const bool dense = preconditioner.name == "dense";
+    for (std::size_t j = 0; j < d; ++j) scale[j] = std::sqrt(c[dense ? j * d + j : j]);
+    if (!dense) return;
+    Vector correlation(d * d);
+    for (std::size_t i = 0; i < d * d; ++i) correlation[i] = c[i] / scale[i / d] / scale[i % d];
+    root = correlation;
+    for (int round = 0; round < 500; ++round) root += 0.25 * (correlation - product(root, root, d));
+  }
+
+  [[nodiscard]] Vector mixed(const Vector& v) const { return root.size() == 0 ? v : product(root, v, v.size()); }
+  [[nodiscard]] Vector point(const Vector& u) const { return origin + scale * mixed(u); }
+
+  Vector origin;
+  Vector scale;
+  Vector root;
+};
+
 /// One chain's steps, as the textbooks write them.
 struct Walker {
   const Spec& spec;
+  const Coordinates& coordinates;
   std::uint64_t chain;
   Vector x;
   Vector v{};
 
   [[nodiscard]] double parameter(const char* key) const { return spec.scheme.parameters.at(key).values.at(0); }
-  [[nodiscard]] double u(const Vector& at) const { return energy(spec.potential, {&at[0], at.size()}); }
-  [[nodiscard]] Vector g(const Vector& at) const {
-    return {gradient(spec.potential, {&at[0], at.size()}).data(), at.size()};
+  [[nodiscard]] double u(const Vector& at) const {
+    const Vector point = coordinates.point(at);
+    return energy(spec.potential, {&point[0], at.size()});
+  }
+
+  [[nodiscard]] Vector g(const Vector& at, const std::vector<std::uint32_t>& words = {}) const {
+    const Vector point = coordinates.point(at);
+    const std::span<const double> view(&point[0], at.size());
+    const std::vector<double> found =
+        words.empty() ? gradient(spec.potential, view) : coupled_gradient(spec.potential, view, words);
+    return coordinates.mixed(coordinates.scale * Vector(found.data(), at.size()));
+  }
+
+  [[nodiscard]] std::vector<std::uint32_t> batch_words(std::int64_t k) const {
+    std::vector<std::uint32_t> words(spec.scheme.name == "sgld" ? std::size_t(parameter("batch_size")) : 0);
+    for (std::uint32_t i = 0; i < words.size(); ++i) words[i] = words_at(spec.seed, batch, k, chain, i / 4)[i % 4];
+    return words;
   }
 
   [[nodiscard]] Vector normals(std::uint32_t purpose, std::int64_t k) const {
@@ -181,7 +239,7 @@ struct Walker {
     const std::string& scheme = spec.scheme.name;
     const double eta = spec.step_size * std::pow(double(k + 1), -spec.step_decay);
     if (scheme == "baoab") return baoab(k, eta);
-    Vector drift = eta * (spec.scheme.parameters.contains("p") ? smoothed_gradient(k, eta) : g(x));
+    Vector drift = eta * (spec.scheme.parameters.contains("p") ? smoothed_gradient(k, eta) : g(x, batch_words(k)));
     if (scheme == "tamed") drift /= 1 + norm({&drift[0], drift.size()});
     if (scheme == "tamed-coordinate") drift /= Vector(1.0 + std::abs(drift));
     const Vector z =
@@ -195,9 +253,12 @@ struct Walker {
 }  // namespace
 
 void advance(const Spec& spec, std::int64_t chain, std::int64_t first_step, std::int64_t steps, std::span<double> x) {
-  Walker walker{spec, std::uint64_t(spec.first_chain + chain), Vector(x.data(), x.size())};
+  Coordinates coordinates(spec.preconditioner, x);
+  Walker walker{spec, coordinates, std::uint64_t(spec.first_chain + chain), Vector(x.data(), x.size())};
+  if (spec.preconditioner.name != "none") std::swap(coordinates.origin, walker.x);
   for (std::int64_t k = first_step; k < first_step + steps; ++k) walker.step(k);
-  std::copy(std::begin(walker.x), std::end(walker.x), x.begin());
+  const Vector end = coordinates.point(walker.x);
+  std::copy(std::begin(end), std::end(end), x.begin());
 }
 
 }  // namespace mixula::test::plain

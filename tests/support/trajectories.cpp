@@ -16,12 +16,15 @@ std::vector<Component> some_potentials() {
           {"linear-tails", {{"exponents", {0.5, 2}}}},
           {"double-well"},
           {"ripple"},
+          {"student-t", {{"nu", 3.5}, {"scale", 1.2}}},
           {"gen-gaussian", {{"p", 2.5}}}};
 }
 
 std::vector<Component> some_schemes() {
   std::vector<Component> schemes{{"smoothed", {{"p", 1.5}, {"mu", 0.3}}}, {"zeroth-order", {{"p", 3}}}};
-  for (const CatalogEntry& scheme : catalog().schemes) schemes.push_back({std::string(scheme.name)});
+  for (const CatalogEntry& scheme : catalog().schemes) {
+    if (scheme.name != "sgld") schemes.push_back({std::string(scheme.name)});
+  }
   return schemes;
 }
 

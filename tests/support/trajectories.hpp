@@ -8,10 +8,10 @@
 
 namespace mixula::test {
 
-/// One of each built-in, with parameters that leave nothing to a special case.
+/// One of each radial or separable built-in, with parameters that leave nothing to a special case.
 std::vector<Component> some_potentials();
 
-/// Each scheme, and the smoothed ones also with a p that needs rejection.
+/// Each scheme that needs no data, and the smoothed ones also with a p that needs rejection.
 std::vector<Component> some_schemes();
 
 /// Expects the same trajectories but for rounding, after `steps` steps of the spec's size.

@@ -1,24 +1,34 @@
 // What the host and the step kernels agree on.
 #pragma once
 
+#include <mixula/potentials/whitened.hpp>
 #include <mixula/schemes/walk.hpp>
 
 namespace mixula::kernels {
 
 /// Where a chain lives while it advances.
 enum class Residence {
-  warp,      ///< In the registers of 1 to 32 lanes of a warp.
-  block,     ///< In the registers of a whole block.
-  streaming  ///< In device memory, swept by one block at every step.
+  warp,       ///< In the registers of 1 to 32 lanes of a warp.
+  block,      ///< In the registers of a whole block.
+  streaming,  ///< In device memory, swept by one block at every step.
+  thread      ///< In device memory, swept by one thread.
 };
 
 inline constexpr int warp_size = 32;
 
 template <Residence Where>
-inline constexpr int max_block_size = Where == Residence::warp ? 128 : (Where == Residence::block ? 512 : 1024);
+inline constexpr int max_block_size = Where == Residence::streaming ? 1024 : (Where == Residence::block ? 512 : 128);
 
-/// Bytes of state that one lane holds. More would cost occupancy, and fewer would repeat the per-chain work.
-inline constexpr int lane_state_bytes = 128;
+MIXULA_HD constexpr bool is_resident(Residence where) { return where == Residence::warp || where == Residence::block; }
+
+/// The most coordinates that one lane holds in registers. More would cost occupancy, and fewer would repeat the
+/// per-chain work, of which a coupled potential has more.
+MIXULA_HD constexpr int most_slots(int scalar_bytes, const Footprint& footprint) {
+  if (footprint.structure == Structure::general) return 32;
+  const int bytes = footprint.coupled() ? 256 : 128;
+  const int slots = bytes / scalar_bytes / (footprint.needs.vectors + footprint.further_vectors());
+  return slots - slots % block_coordinates;
+}
 
 /// An ensemble's progress. It lives on the device and advances on the stream, so a replayed graph takes new steps.
 struct Ledger {
@@ -30,8 +40,9 @@ struct Ledger {
 };
 
 struct Chains {
-  void* states;  ///< count x dim, row-major
-  void* second;  ///< The same again, for a second vector that is kept or does not fit in registers.
+  void* states;   ///< count x dim, row-major
+  void* second;   ///< The same again, for a second vector that is kept or does not fit in registers.
+  void* further;  ///< The same again for each vector from the gradient on, if they do not fit in registers.
   Index count;
   Index first_chain;
   Seed seed;
@@ -44,6 +55,7 @@ struct Advance {
   Ledger* ledger;
   double* accepted;  ///< Steps accepted by each chain, for a scheme that may reject.
   int steps;
+  Whitening whitening;
 };
 
 }  // namespace mixula::kernels

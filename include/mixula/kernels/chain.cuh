@@ -1,111 +1,124 @@
 // One chain as a team of lanes holds it. It is a Chain in the sense of schemes/chain.hpp.
 #pragma once
 
-#include <mixula/kernels/team.cuh>
+#include <mixula/kernels/space.cuh>
 
 namespace mixula::kernels {
 
-/// Lane l has the Philox blocks l, l + lanes, ... A resident chain keeps `Slots` coordinates a lane in registers, and
-/// touches device memory only when it is made and when it is stored.
-template <class Number, Residence Where, int Slots, int Vectors = 1, bool KeepsSecond = false>
+/// A resident chain touches its device memory only when it is made and when it is stored. A vector that nothing reads
+/// takes no registers.
+template <class Number, Residence Where, int Slots>
 class TeamChain {
  public:
   using Real = Number;
+  using Space = TeamSpace<Real, Where, Slots>;
+  using Place = typename Space::Place;
 
-  __device__ explicit TeamChain(const Chains& chains) : team(chains) {
-    Real share = 0;
-    for_each_quad([&](Quad<Real>& x, Quad<Real>& y, int block, bool /*whole*/) {
-      x = team.load(0, block);
-      y = KeepsSecond && resident ? team.load(1, block) : Quad<Real>{};
-      MIXULA_UNROLL
-      for (int i = 0; i < quad_width; ++i) share = fma(x.at[i], x.at[i], share);
-    });
-    squared_norm_ = team.total(share);
+  __device__ TeamChain(const Chains& chains, const Footprint& footprint) : space(chains), footprint_(footprint) {
+    const Index offset = space.team.row * chains.dim;
+    const auto further = [&](Slot slot) {
+      return static_cast<Real*>(chains.further) + footprint.place_of(slot) * chains.count * chains.dim + offset;
+    };
+    vector<Slot::position>() = {static_cast<Real*>(chains.states) + offset, {}};
+    vector<Slot::second>() = {static_cast<Real*>(chains.second) + offset, {}};
+    vector<Slot::gradient>() = {further(Slot::gradient), {}};
+    vector<Slot::proposed_gradient>() = {further(Slot::proposed_gradient), {}};
+    vector<Slot::spare>() = {further(Slot::spare), {}};
+    load<Slot::position>();
+    if (footprint.needs.keeps_second) load<Slot::second>();
+    squared_norm_ = space.sum(vector<Slot::position>(), [](Real x, int /*j*/) { return x * x; });
+  }
+
+  template <Slot Which>
+  __device__ typename Space::Vector& vector() {
+    return vectors_[int(Which)];
+  }
+
+  template <Slot Which>
+  [[nodiscard]] __device__ Real visited() const {
+    return Which == Slot::gradient ? visited_gradient_ : visited_proposed_gradient_;
   }
 
   [[nodiscard]] __device__ Real squared_norm() const { return squared_norm_; }
 
-  __device__ void seek(Index step) { step_ = step; }
+  __device__ void seek(Index step) { space.step = step; }
 
-  [[nodiscard]] __device__ Real exponential() const { return team.exponential(step_); }
+  [[nodiscard]] __device__ Real exponential() const { return space.team.exponential(space.step); }
 
   template <Writes What, class Visit, class Source>
   __device__ auto sweep(const Visit& visit, const Source& source) {
     constexpr bool sums = !is_void<decltype(visit(squared_norm_, squared_norm_, squared_norm_))>;
     Real squares = 0;
     Real terms = 0;
-    for_each_quad([&](Quad<Real>& xs, Quad<Real>& ys, int block, bool whole) {
-      if constexpr (!resident) {
-        xs = team.load(0, block);
-        ys = Vectors == 2 && What != Writes::second ? team.load(1, block) : Quad<Real>{};
-      }
-      const int remaining = team.dim - block * block_coordinates;
-      const Quad<Real> noise = team.noise(source, step_, block, whole ? quad_width : remaining);
+    space.for_each_quad([&](const Place& place) {
+      Quad<Real> xs = get<Slot::position>(place, true);
+      Quad<Real> ys = get<Slot::second>(place, footprint_.needs.vectors == 2 && What != Writes::second);
+      const Quad<Real> gradients = get<Slot::gradient>(place, footprint_.coupled());
+      const Quad<Real> proposed =
+          get<Slot::proposed_gradient>(place, footprint_.coupled() && footprint_.needs.may_reject);
+      const Quad<Real> noise = space.team.noise(source, space.step, place.block, place.width);
       MIXULA_UNROLL
-      for (int i = 0; i < quad_width; ++i) {
-        const bool exists = whole || i < remaining;
-        Real x = xs.at[i];
-        Real y = ys.at[i];
+      for (int i = 0; i < Space::quad_width; ++i) {
+        const bool exists = i < place.width;
+        visited_gradient_ = gradients.at[i];
+        visited_proposed_gradient_ = proposed.at[i];
         if constexpr (sums) {
-          const Real term = visit(x, y, noise.at[i]);
+          const Real term = visit(xs.at[i], ys.at[i], noise.at[i]);
           terms += exists ? term : Real(0);
         } else {
-          visit(x, y, noise.at[i]);
+          visit(xs.at[i], ys.at[i], noise.at[i]);
         }
-        if constexpr (writes_second<What>) ys.at[i] = y;
         if constexpr (writes_position<What>) {
-          xs.at[i] = exists ? x : Real(0);
+          xs.at[i] = exists ? xs.at[i] : Real(0);
           squares = fma(xs.at[i], xs.at[i], squares);
         }
       }
-      if constexpr (!resident && writes_position<What>) team.store(0, block, xs);
-      if constexpr (!resident && writes_second<What>) team.store(1, block, ys);
+      if constexpr (writes_position<What>) space.put(vector<Slot::position>(), place, xs);
+      if constexpr (writes_second<What>) space.put(vector<Slot::second>(), place, ys);
     });
-    if constexpr (writes_position<What>) squared_norm_ = team.total(squares);
-    if constexpr (sums) return team.total(terms);
+    if constexpr (writes_position<What>) squared_norm_ = space.team.total(squares);
+    if constexpr (sums) return space.team.total(terms);
   }
 
+  template <Slot Which>
   __device__ void store() {
-    if constexpr (resident) {
-      for_each_quad([&](const Quad<Real>& x, const Quad<Real>& y, int block, bool /*whole*/) {
-        team.store(0, block, x);
-        if constexpr (KeepsSecond) team.store(1, block, y);
-      });
+    if constexpr (Space::resident) {
+      const auto& from = vector<Which>();
+      space.for_each_quad(
+          [&](const Place& place) { space.team.store(from.line, place.block, from.held[place.index]); });
     }
   }
 
-  __device__ void store_diverged() const {
+  __device__ void store_diverged() {
     const auto nan = Real(__int_as_float(0x7fc00000));
+    const auto& team = space.team;
     for (int block = team.lane; block * block_coordinates < team.dim; block += team.lanes) {
-      team.store(0, block, {{nan, nan, nan, nan}});
+      team.store(vector<Slot::position>().line, block, {{nan, nan, nan, nan}});
     }
   }
 
-  Team<Real, Where> team;
+  Space space;
+  Real kept_energy = 0;
 
  private:
-  static constexpr bool resident = Where != Residence::streaming;
-  static constexpr int quads = (Slots + block_coordinates - 1) / block_coordinates;
-  static constexpr int quad_width = Slots < block_coordinates ? Slots : block_coordinates;
-
-  /// A streaming chain passes all of its quads through the same registers.
-  template <class Work>
-  __device__ void for_each_quad(const Work& work) {
-    if constexpr (resident) {
-      // The shape is the tightest that fits, so only a lane's last quad can reach past the end.
-      MIXULA_UNROLL
-      for (int i = 0; i < quads; ++i) work(position_[i], second_[i], team.lane + i * team.lanes, i + 1 < quads);
-    } else {
-      for (int block = team.lane; block * block_coordinates < team.dim; block += team.lanes) {
-        work(position_[0], second_[0], block, false);
-      }
+  template <Slot Which>
+  __device__ void load() {
+    if constexpr (Space::resident) {
+      auto& to = vector<Which>();
+      space.for_each_quad([&](const Place& place) { to.held[place.index] = space.team.load(to.line, place.block); });
     }
   }
 
-  Quad<Real> position_[quads];
-  Quad<Real> second_[quads];
+  template <Slot Which>
+  __device__ Quad<Real> get(const Place& place, bool is_in_use) {
+    return is_in_use ? space.get(vector<Which>(), place) : Quad<Real>{};
+  }
+
+  const Footprint footprint_;
+  typename Space::Vector vectors_[int(Slot::spare) + 1];
   Real squared_norm_;
-  Index step_ = 0;
+  Real visited_gradient_ = 0;
+  Real visited_proposed_gradient_ = 0;
 };
 
 }  // namespace mixula::kernels

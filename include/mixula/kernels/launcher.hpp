@@ -6,6 +6,7 @@
 #include <mixula/chain_options.hpp>
 #include <mixula/kernels/arguments.hpp>
 
+#include <array>
 #include <cstdint>
 #include <memory>
 
@@ -17,41 +18,54 @@ struct Shape {
   int log2_lanes;
 };
 
-/// The shape sets the order of sums, so it depends on these three alone and never on the card. A coordinate's bytes
-/// include its second value, where the scheme has one.
-[[nodiscard]] Shape shape_for(std::int64_t dim, std::int64_t chains, int coordinate_bytes);
+/// The shape sets the order of sums, so it depends on these alone and never on the card.
+[[nodiscard]] Shape shape_for(std::int64_t dim, std::int64_t chains, int scalar_bytes, const Footprint& footprint);
 
-/// Device memory that a scheme needs besides the states.
-[[nodiscard]] double bytes_beside_states(std::int64_t dim, std::int64_t chains, int scalar_bytes, const Needs& needs);
+/// Device memory that stepping needs besides the states.
+[[nodiscard]] double bytes_beside_states(std::int64_t dim, std::int64_t chains, int scalar_bytes,
+                                         const Footprint& footprint);
+
+using Memory = std::unique_ptr<void, cudaError_t (*)(void*)>;
+
+/// A shape, and the memory of the further vectors that it does not keep in registers.
+class Grid {
+ public:
+  Grid(std::int64_t dim, std::int64_t chains, int scalar_bytes, const Footprint& footprint);
+
+  [[nodiscard]] const Shape& shape() const noexcept { return shape_; }
+
+  /// `kernel` has this shape, and takes the chains and then the arguments. Fills in what `chains` has from the shape.
+  void launch(const void* kernel, Chains chains, std::array<const void*, 3> arguments, cudaStream_t stream) const;
+
+ private:
+  Shape shape_;
+  Memory further_;
+};
 
 /// Owns an ensemble's ledger, and what its scheme needs besides the states. After construction nothing allocates, and
 /// only divergence() waits.
 class Launcher {
  public:
-  Launcher(const ChainOptions& options, int scalar_bytes, const Needs& needs, cudaStream_t stream);
+  Launcher(const ChainOptions& options, int scalar_bytes, const Footprint& footprint, cudaStream_t stream);
 
-  [[nodiscard]] const Shape& shape() const noexcept { return shape_; }
+  [[nodiscard]] const Shape& shape() const noexcept { return grid_.shape(); }
 
   /// Steps accepted by each chain; null for a scheme that never rejects.
   [[nodiscard]] double* accepted() const noexcept { return static_cast<double*>(accepted_.get()); }
 
   /// `kernel` is an advance_kernel of this shape. Zero steps only test the states for divergence.
   void advance(const void* kernel, void* states, const void* potential, const void* scheme, std::int64_t steps,
-               cudaStream_t stream);
-  /// `kernel` is an energy_kernel of this shape.
-  void energies(const void* kernel, void* states, const void* potential, double* out, cudaStream_t stream) const;
+               cudaStream_t stream, const Whitening& whitening = {});
+  void set_step_size(double step_size) noexcept { options_.step_size = step_size; }
   void restart(std::int64_t step, cudaStream_t stream);
   [[nodiscard]] Divergence divergence(cudaStream_t stream) const;
 
  private:
-  using Memory = std::unique_ptr<void, cudaError_t (*)(void*)>;
-
   [[nodiscard]] Ledger* ledger() const noexcept { return static_cast<Ledger*>(ledger_.get()); }
-  void launch(const void* kernel, void* states, void* argument, const void* potential, const void* scheme,
-              cudaStream_t stream) const;
 
   ChainOptions options_;
-  Shape shape_;
+  bool coupled_;
+  Grid grid_;
   Memory ledger_;
   Memory second_;
   Memory accepted_;

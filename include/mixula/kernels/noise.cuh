@@ -13,11 +13,15 @@ struct alignas(16) Quad {
   Real at[block_coordinates];
 };
 
+__device__ __forceinline__ uint4 philox(Seed seed, PhiloxBlock<Word> counter) {
+  return curand_Philox4x32_10(make_uint4(counter.x, counter.y, counter.z, counter.w),
+                              make_uint2(Word(seed), Word(seed >> 32U)));
+}
+
 /// The four random words of a counter, each read as a signed integer.
 template <class Real>
 __device__ __forceinline__ PhiloxBlock<Real> random_words(Seed seed, PhiloxBlock<Word> counter) {
-  const uint4 words = curand_Philox4x32_10(make_uint4(counter.x, counter.y, counter.z, counter.w),
-                                           make_uint2(Word(seed), Word(seed >> 32U)));
+  const uint4 words = philox(seed, counter);
   return {Real(int(words.x)), Real(int(words.y)), Real(int(words.z)), Real(int(words.w))};
 }
 

@@ -17,15 +17,13 @@ class Team {
         dim(row < chains.count ? chains.dim : 0),
         chain_(chains.first_chain + row),
         seed_(chains.seed),
-        rows_{static_cast<Real*>(chains.states) + row * chains.dim,
-              static_cast<Real*>(chains.second) + row * chains.dim},
-        aligned_(chains.dim % block_coordinates == 0 && reinterpret_cast<Seed>(chains.states) % 16 == 0) {}
+        aligned_(chains.dim % block_coordinates == 0 &&
+                 (reinterpret_cast<Seed>(chains.states) | reinterpret_cast<Seed>(chains.second)) % 16 == 0) {}
 
   [[nodiscard]] __device__ bool leads() const { return lane == 0 && dim > 0; }
 
   /// Coordinates past the end read as zero.
-  [[nodiscard]] __device__ Quad<Real> load(int vector, int block) const {
-    const Real* line = rows_[vector];
+  [[nodiscard]] __device__ Quad<Real> load(const Real* line, int block) const {
     const int first = block * block_coordinates;
     if (aligned_ && first < dim) return *reinterpret_cast<const Quad<Real>*>(line + first);
     Quad<Real> quad;
@@ -34,8 +32,7 @@ class Team {
     return quad;
   }
 
-  __device__ void store(int vector, int block, const Quad<Real>& quad) const {
-    Real* line = rows_[vector];
+  __device__ void store(Real* line, int block, const Quad<Real>& quad) const {
     const int first = block * block_coordinates;
     if (aligned_ && first < dim) {
       *reinterpret_cast<Quad<Real>*>(line + first) = quad;
@@ -71,9 +68,16 @@ class Team {
     return exponential_of(random_words<Real>(seed_, counter_of(Purpose::accept, step, chain_, 0)).x);
   }
 
+  /// Word number `draw` of the step's batch.
+  [[nodiscard]] __device__ Word batch_word(Index step, int draw) const {
+    const uint4 words = philox(seed_, counter_of(Purpose::batch, step, chain_, Word(draw / block_coordinates)));
+    const int i = draw % block_coordinates;
+    return i == 0 ? words.x : (i == 1 ? words.y : (i == 2 ? words.z : words.w));
+  }
+
   /// Every lane gets the same bits, in an order that depends only on the team's width.
   __device__ Real total(Real share) {
-    if constexpr (Where == Residence::warp) {
+    if constexpr (Where == Residence::warp || Where == Residence::thread) {
       return butterfly(share, lanes);
     } else {
       // Two buffers in turn need one barrier a sum: a warp cannot run two sums ahead of another.
@@ -101,7 +105,6 @@ class Team {
 
   Index chain_;
   Seed seed_;
-  Real* rows_[2];
   bool aligned_;
   int turn_ = 0;
 };

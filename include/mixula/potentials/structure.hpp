@@ -1,15 +1,28 @@
 // A potential derives from the tag of its structure, which decides how gradients and energies of a chain are formed.
 #pragma once
 
-#include <mixula/maths/functions.hpp>
+#include <mixula/maths/dual.hpp>
 
 namespace mixula {
 
-/// U depends on r = |x| alone. Supplies energy(r2), and slope(r2) = U'(r) / r, so that grad U = slope * x.
+/// U depends on r = |x| alone. Supplies energy(r2), and may supply slope(r2) = U'(r) / r.
 struct Radial {};
 
-/// U is a sum over coordinates. Supplies energy(x) and derivative(x) of one coordinate.
+/// U is a sum over coordinates. Supplies energy(x) of one coordinate, and may supply derivative(x).
 struct Separable {};
+
+/// A few sums over coordinates give each entry of the gradient. Supplies evaluate(at), which is given an Evaluation,
+/// sets the gradient through it, and returns U.
+struct Summed {};
+
+/// As Summed, with a term sum_i f(<row_i, x>) over rows that all chains share.
+struct Linear : Summed {};
+
+/// Anything else. Supplies energy(x), for a view with x[j] and x.size(). It may supply gradient(x, g), which calls
+/// g.set(j, value) for every j; otherwise the gradient costs one evaluation of the energy a coordinate.
+struct General {};
+
+enum class Structure { radial, separable, summed, general };
 
 template <class Potential>
 concept RadialPotential = __is_base_of(Radial, Potential);
@@ -17,74 +30,62 @@ concept RadialPotential = __is_base_of(Radial, Potential);
 template <class Potential>
 concept SeparablePotential = __is_base_of(Separable, Potential);
 
-/// Limits a drift to a size whose square can still be summed. Taming makes no difference between such sizes.
-template <class Real>
-MIXULA_HD Real capped(Real drift) {
-  constexpr double cap = sizeof(typename Maths<Real>::Scalar) == sizeof(float) ? 1e15 : 1e150;
-  return min(max(drift, Real(-cap)), Real(cap));
+template <class Potential>
+concept GeneralPotential = __is_base_of(General, Potential);
+
+/// Its gradient is stored whole before a scheme reads it.
+template <class Potential>
+concept CoupledPotential = __is_base_of(Summed, Potential) || GeneralPotential<Potential>;
+
+template <class Potential>
+MIXULA_HD constexpr Structure structure_of() {
+  static_assert(RadialPotential<Potential> || SeparablePotential<Potential> || CoupledPotential<Potential>,
+                "a potential derives from mixula::Radial, Separable, Summed, Linear or General");
+  if (RadialPotential<Potential>) return Structure::radial;
+  if (SeparablePotential<Potential>) return Structure::separable;
+  return GeneralPotential<Potential> ? Structure::general : Structure::summed;
 }
-
-/// A multiple of grad U at one point, evaluated coordinate by coordinate.
-template <class Real>
-struct RadialGradient {
-  Real slope;
-
-  MIXULA_HD Real operator()(Real x) const { return slope * x; }
-  [[nodiscard]] MIXULA_HD RadialGradient times(Real factor) const { return {slope * factor}; }
-
-  [[nodiscard]] MIXULA_HD RadialGradient without_overflow() const { return {capped(slope)}; }
-
-  /// This over 1 + its norm.
-  template <class Point>
-  MIXULA_HD RadialGradient tamed(const Point& point) const {
-    const Real bounded = capped(slope);
-    return {bounded * reciprocal(Real(1) + abs(bounded) * sqrt(point.squared_norm()))};
-  }
-};
-
-template <class Real, class Potential>
-struct SeparableGradient {
-  const Potential& potential;
-  Real scale;
-
-  MIXULA_HD Real operator()(Real x) const { return scale * potential.derivative(x); }
-  [[nodiscard]] MIXULA_HD SeparableGradient times(Real factor) const { return {potential, scale * factor}; }
-
-  [[nodiscard]] MIXULA_HD auto without_overflow() const {
-    return [*this](Real x) { return capped((*this)(x)); };
-  }
-
-  template <class Point>
-  MIXULA_HD auto tamed(const Point& point) const {
-    const auto bounded = without_overflow();
-    const Real norm = sqrt(point.sum([&bounded](Real x) {
-      const Real entry = bounded(x);
-      return entry * entry;
-    }));
-    return [bounded, factor = reciprocal(Real(1) + norm)](Real x) { return factor * bounded(x); };
-  }
-};
 
 /// The gradient is zero at the origin, whatever the slope is there.
-template <RadialPotential Potential, class Point, class Real = typename Point::Real>
-MIXULA_HD RadialGradient<Real> gradient_at(const Potential& potential, const Point& point) {
-  const Real r2 = point.squared_norm();
-  return {select(r2 > Real(Maths<Real>::smallest_normal), potential.slope(r2), Real(0))};
+template <RadialPotential Potential, class Real>
+MIXULA_HD Real slope_of(const Potential& potential, Real r2) {
+  const auto is_away = r2 > Real(Maths<Real>::smallest_normal);
+  if constexpr (requires { potential.slope(r2); }) {
+    return select(is_away, potential.slope(r2), Real(0));
+  } else {
+    return select(is_away, potential.energy(Dual<Real>(r2, Real(2))).rate, Real(0));
+  }
 }
 
-template <SeparablePotential Potential, class Point, class Real = typename Point::Real>
-MIXULA_HD SeparableGradient<Real, Potential> gradient_at(const Potential& potential, const Point& /*point*/) {
-  return {potential, Real(1)};
+template <SeparablePotential Potential, class Real>
+MIXULA_HD Real derivative_of(const Potential& potential, Real x) {
+  if constexpr (requires { potential.derivative(x); }) {
+    return potential.derivative(x);
+  } else {
+    return potential.energy(Dual<Real>(x, Real(1))).rate;
+  }
 }
 
-template <RadialPotential Potential, class Point, class Real = typename Point::Real>
-MIXULA_HD Real energy_at(const Potential& potential, const Point& point) {
-  return potential.energy(point.squared_norm());
+/// Stands for a potential whose bytes the host does not know. Supplies make(), which builds it where it runs.
+struct Recipe {};
+
+template <class Given>
+MIXULA_HD decltype(auto) made(const Given& given) {
+  if constexpr (__is_base_of(Recipe, Given)) {
+    return given.make();
+  } else {
+    return given;
+  }
 }
 
-template <SeparablePotential Potential, class Point, class Real = typename Point::Real>
-MIXULA_HD Real energy_at(const Potential& potential, const Point& point) {
-  return point.sum([&potential](Real x) { return potential.energy(x); });
-}
+template <class Given>
+struct MadeBy {
+  using Type = Given;
+};
+
+template <class Given>
+requires(__is_base_of(Recipe, Given)) struct MadeBy<Given> {
+  using Type = decltype(Given().make());
+};
 
 }  // namespace mixula

@@ -15,7 +15,9 @@ enum class Purpose : Word {
   directions,
   smoothing,
   accept,
-  velocity
+  velocity,
+  batch,
+  probe
 };
 
 inline constexpr Index max_steps = Index{1} << 44;

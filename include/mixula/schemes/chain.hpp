@@ -5,9 +5,13 @@
 //   seek(k)                       selects the noise of step k
 //   sweep<Writes>(visit, source)  calls visit(x, y, noise) for each coordinate, and sums what it returns, if anything
 //   exponential()                 one Exp(1) value for the chain and step
+// For a coupled potential it has further vectors:
+//   space, vector<Slot>()         what potentials/evaluation.hpp works with
+//   visited<Slot>()               during a sweep, a vector's entry at the coordinate being visited
+//   kept_energy                   a value that a scheme may carry from step to step
 #pragma once
 
-#include <mixula/maths/functions.hpp>
+#include <mixula/potentials/structure.hpp>
 #include <mixula/random/counter.hpp>
 
 namespace mixula {
@@ -19,6 +23,8 @@ inline constexpr bool writes_position = What == Writes::position || What == Writ
 
 template <Writes What>
 inline constexpr bool writes_second = What == Writes::second || What == Writes::both;
+
+enum class Slot { position, second, gradient, proposed_gradient, spare };
 
 struct NoNoise {};
 
@@ -41,6 +47,27 @@ struct Needs {
   int vectors = 1;
   bool keeps_second = false;  ///< Between walks. Otherwise y is undefined until a walk writes it.
   bool may_reject = false;    ///< A step then returns 1 if it was accepted, else 0.
+  bool samples_rows = false;
+};
+
+/// What decides how much a chain holds.
+struct Footprint {
+  Needs needs{};
+  Structure structure = Structure::radial;
+  bool whitens = false;
+
+  [[nodiscard]] MIXULA_HD constexpr bool coupled() const {
+    return whitens || structure == Structure::summed || structure == Structure::general;
+  }
+
+  /// Where a vector from the gradient on lies, among those that are in use.
+  [[nodiscard]] MIXULA_HD constexpr int place_of(Slot slot) const {
+    return slot == Slot::gradient ? 0 : (slot == Slot::spare && needs.may_reject ? 2 : 1);
+  }
+
+  [[nodiscard]] MIXULA_HD constexpr int further_vectors() const {
+    return coupled() ? place_of(Slot::spare) + (whitens ? 1 : 0) : 0;
+  }
 };
 
 template <class T>
@@ -48,10 +75,12 @@ inline constexpr bool is_void = false;
 template <>
 inline constexpr bool is_void<void> = true;
 
-/// A point at which a potential can be evaluated: coordinate(x, y) in each coordinate.
-template <class Chain, class Coordinate>
+/// A point at which a potential can be evaluated: coordinate(x, y) in each coordinate. A coupled potential
+/// reads it from the vector `Held`.
+template <class Chain, class Coordinate, Slot Held = Slot::gradient>
 struct Point {
   using Real = typename Chain::Real;
+  static constexpr Slot slot = Held;
 
   Chain& chain;
   Coordinate coordinate;
@@ -69,13 +98,13 @@ struct Point {
 template <class Chain, class Real = typename Chain::Real>
 MIXULA_HD auto position_of(Chain& chain) {
   const auto position = [](Real x, Real /*y*/) MIXULA_INLINE_LAMBDA { return x; };
-  return Point<Chain, decltype(position)>{chain, position, chain.squared_norm()};
+  return Point<Chain, decltype(position), Slot::position>{chain, position, chain.squared_norm()};
 }
 
 template <class Chain, class Real>
 MIXULA_HD auto second_of(Chain& chain, Real squared_norm) {
   const auto second = [](Real /*x*/, Real y) MIXULA_INLINE_LAMBDA { return y; };
-  return Point<Chain, decltype(second)>{chain, second, squared_norm};
+  return Point<Chain, decltype(second), Slot::second>{chain, second, squared_norm};
 }
 
 /// Sets y = value(x, noise), and returns it as a point.

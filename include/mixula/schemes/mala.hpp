@@ -1,7 +1,6 @@
 #pragma once
 
-#include <mixula/potentials/structure.hpp>
-#include <mixula/schemes/chain.hpp>
+#include <mixula/schemes/gradient.hpp>
 
 namespace mixula::schemes {
 
@@ -9,14 +8,23 @@ namespace mixula::schemes {
 struct Mala {
   static constexpr Needs needs{.vectors = 2, .may_reject = true};
 
+  /// A coupled potential is costly, so its energy and gradient at the chain are kept from step to step.
+  template <class Potential, class Chain, class Scalar>
+  MIXULA_HD void begin(const Potential& potential, Chain& chain, Scalar /*eta*/, bool /*fresh*/) const {
+    if constexpr (CoupledPotential<Potential>) {
+      chain.kept_energy = survey_at<Slot::gradient>(potential, position_of(chain)).energy;
+    }
+  }
+
   template <class Potential, class Chain, class Scalar, class Real = typename Chain::Real>
   MIXULA_HD Real operator()(const Potential& potential, Chain& chain, Scalar eta) const {
-    const auto here = position_of(chain);
-    const auto drift_here = gradient_at(potential, here).times(Real(eta));
-    const auto there = set_second(
+    const auto here = standing(potential, chain);
+    const auto drift_here = here.gradient.times(Real(eta));
+    const auto proposal = set_second(
         chain, [&](Real x, Real noise) MIXULA_INLINE_LAMBDA { return displaced(x, noise, drift_here(x)); },
         Normals<Scalar>{eta + eta});
-    const auto drift_there = gradient_at(potential, there).times(Real(eta));
+    const auto there = survey_at<Slot::proposed_gradient>(potential, proposal);
+    const auto drift_there = there.gradient.times(Real(eta));
 
     // |forward noise|^2 - |backward noise|^2, factored so that the two large squares never meet.
     const auto asymmetry = [&](Real x, Real y, Real /*noise*/) MIXULA_INLINE_LAMBDA {
@@ -25,13 +33,29 @@ struct Mala {
       return (from_x + from_y) * fma(Real(2), y - x, from_x - from_y);
     };
     const Real log_ratio = fma(chain.template sweep<Writes::nothing>(asymmetry, NoNoise{}), Real(reciprocal(4 * eta)),
-                               energy_at(potential, here) - energy_at(potential, there));
+                               here.energy - there.energy);
 
     // A proposal that overflowed compares false, and is rejected.
     const auto accepted = -chain.exponential() < log_ratio;
     chain.template sweep<Writes::position>(
         [&](Real& x, Real y, Real /*noise*/) MIXULA_INLINE_LAMBDA { x = select(accepted, y, x); }, NoNoise{});
+    if constexpr (CoupledPotential<Potential>) {
+      chain.kept_energy = select(accepted, there.energy, here.energy);
+      chain.space.set(chain.template vector<Slot::gradient>(), chain.template vector<Slot::proposed_gradient>(),
+                      [&](Real next, int /*j*/, Real kept)
+                          MIXULA_INLINE_LAMBDA { return select(accepted, next, kept); });
+    }
     return select(accepted, Real(1), Real(0));
+  }
+
+ private:
+  template <class Potential, class Chain>
+  static MIXULA_HD auto standing(const Potential& potential, Chain& chain) {
+    if constexpr (CoupledPotential<Potential>) {
+      return survey_of(chain.kept_energy, stored_gradient<Slot::gradient>(chain));
+    } else {
+      return survey_at<Slot::gradient>(potential, position_of(chain));
+    }
   }
 };
 

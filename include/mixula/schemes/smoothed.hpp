@@ -1,7 +1,7 @@
 #pragma once
 
 #include <mixula/potentials/gen_gaussian.hpp>
-#include <mixula/schemes/chain.hpp>
+#include <mixula/schemes/gradient.hpp>
 
 namespace mixula::schemes {
 

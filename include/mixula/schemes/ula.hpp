@@ -1,7 +1,6 @@
 #pragma once
 
-#include <mixula/potentials/structure.hpp>
-#include <mixula/schemes/chain.hpp>
+#include <mixula/schemes/gradient.hpp>
 
 namespace mixula::schemes {
 

@@ -17,18 +17,18 @@ void store_per_chain(const Pack<T>& values, int rows, double* out) {
   for (int row = 0; row < rows; ++row) out[row] = lanes[row];
 }
 
-template <class T, Layout Shape, int Vectors, class Use>
+template <class T, Layout Shape, Footprint Holds, class Use>
 HWY_NOINLINE HWY_FLATTEN void with_chain_as(const Task& task, const Use& use) {
-  PackChain<T, Shape, Vectors> chain(task);
+  PackChain<T, Shape, Holds> chain(task);
   use(chain);
 }
 
-template <class T, int Vectors = 1, class Use>
+template <class T, Footprint Holds, class Use>
 void with_chain(const Task& task, const Use& use) {
-  if (task.layout == Layout::tile) {
-    with_chain_as<T, Layout::tile, Vectors>(task, use);
-  } else {
-    with_chain_as<T, Layout::row, Vectors>(task, use);
+  if (Holds.coupled() || task.layout == Layout::tile) {
+    with_chain_as<T, Layout::tile, Holds>(task, use);
+  } else if constexpr (!Holds.coupled()) {
+    with_chain_as<T, Layout::row, Holds>(task, use);
   }
 }
 
@@ -42,32 +42,37 @@ void with_scheme(const WalkOrder& order, TypeList<Schemes...> /*known*/, const U
 template <class T>
 void walk_task(const Task& task, const PotentialRef& reference, const WalkOrder& order, double* sound_states,
                double* accepted) {
-  with_potential<T>(reference, potentials::Builtin{}, [&](const auto& potential) {
+  with_potential<T>(reference, [&]<class Potential>(const Potential& potential) {
     with_scheme(order, schemes::Builtin{}, [&]<class Scheme>(const Scheme& scheme) {
-      with_chain<T, Scheme::needs.vectors>(task, [&](auto& chain) {
-        const auto counts = walk(scheme, potential, chain, order.rules, order.first_step, order.steps, order.fresh);
-        store_per_chain(counts.sound_states, task.rows, sound_states);
-        if constexpr (Scheme::needs.may_reject) store_per_chain(counts.accepted, task.rows, accepted);
-        chain.store();
-      });
+      if constexpr (CoupledPotential<Potential> || !Scheme::needs.samples_rows) {
+        with_chain<T, Footprint{Scheme::needs, structure_of<Potential>()}>(task, [&](auto& chain) {
+          const auto counts = walk(scheme, potential, chain, order.rules, order.first_step, order.steps, order.fresh);
+          store_per_chain(counts.sound_states, task.rows, sound_states);
+          if constexpr (Scheme::needs.may_reject) store_per_chain(counts.accepted, task.rows, accepted);
+          chain.template store<Slot::position>();
+          if constexpr (Scheme::needs.keeps_second) chain.template store<Slot::second>();
+        });
+      }
     });
   });
 }
 
 template <class T>
-void energies_task(const Task& task, const PotentialRef& reference, double* energies) {
-  with_potential<T>(reference, potentials::Builtin{}, [&](const auto& potential) {
-    with_chain<T>(task,
-                  [&](auto& chain) { store_per_chain(energy_at(potential, position_of(chain)), task.rows, energies); });
+void inspect_task(const Task& task, const PotentialRef& reference, double* energies) {
+  with_potential<T>(reference, [&]<class Potential>(const Potential& potential) {
+    with_chain<T, Footprint{{.vectors = 2}, structure_of<Potential>()}>(task, [&](auto& chain) {
+      store_per_chain(inspect(potential, chain, task.second != nullptr), task.rows, energies);
+      if (task.second != nullptr) chain.template store<Slot::second>();
+    });
   });
 }
 
 template <class T>
 void add_normals_task(const Task& task) {
-  with_chain<T>(task, [&](auto& chain) {
+  with_chain<T, Footprint{}>(task, [&](auto& chain) {
     const auto add = [](Pack<T>& x, const Pack<T>& /*y*/, const Pack<T>& z) { x = x + z; };
     chain.template sweep<Writes::position>(add, Normals<T>{1, task.purpose});
-    chain.store();
+    chain.template store<Slot::position>();
   });
 }
 
@@ -115,7 +120,7 @@ void project_task(const Task& task, const Projection& projection) {
 }
 
 template <class T>
-constexpr Kernels kernels_of = {Pack<T>::lanes, walk_task<T>, energies_task<T>, add_normals_task<T>, project_task<T>};
+constexpr Kernels kernels_of = {Pack<T>::lanes, walk_task<T>, inspect_task<T>, add_normals_task<T>, project_task<T>};
 
 }  // namespace
 }  // namespace HWY_NAMESPACE

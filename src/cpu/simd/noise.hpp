@@ -66,6 +66,22 @@ class Noise {
     return tile ? Real::load(values_) : Real(values_[0]);
   }
 
+  /// Each lane's four words as they are: all the first words, then all the second, and so on.
+  HWY_NOINLINE void whole_words(PhiloxBlock<Word> counter, Word* out) const {
+    for (int lane = 0; lane < Real::lanes; lane += Strip::lanes) {
+      Blocks blocks;
+      draw_blocks(counter, lane, blocks);
+      HWY_ALIGN uint64_t words[block_coordinates][Strip::lanes];
+      for (int i = 0; i < word_vectors; ++i) {
+        const Words parts[] = {blocks[i].x, blocks[i].y, blocks[i].z, blocks[i].w};
+        for (int k = 0; k < block_coordinates; ++k) hn::Store(parts[k], WordsTag{}, words[k] + i * word_lanes);
+      }
+      for (int k = 0; k < block_coordinates; ++k) {
+        for (int i = 0; i < Strip::lanes; ++i) out[k * Real::lanes + lane + i] = Word(words[k][slot_of(i)]);
+      }
+    }
+  }
+
  private:
   /// Noise has more live values than a gradient, and is made this many vectors at a time.
   static constexpr int strip_width = 4;

@@ -6,12 +6,12 @@
 namespace mixula::cpu::HWY_NAMESPACE {
 
 /// Transposes the square that 16-byte vectors span. Each round interleaves the first half of them with the second.
-template <class T, int Side = 16 / sizeof(T)>
-MIXULA_HD void transpose_square(const T* from, Index from_stride, T* to, Index to_stride) {
+template <class T, class Line, int Side = 16 / sizeof(T)>
+MIXULA_HD void transpose_square(const Line& line_at, T* to, Index to_stride) {
   const hn::FixedTag<T, Side> tag;
   hn::Vec<decltype(tag)> lines[2][Side];
   MIXULA_UNROLL
-  for (int i = 0; i < Side; ++i) lines[0][i] = hn::LoadU(tag, from + i * from_stride);
+  for (int i = 0; i < Side; ++i) lines[0][i] = hn::LoadU(tag, line_at(i));
   constexpr int rounds = Side / 2;
   MIXULA_UNROLL
   for (int round = 0; round < rounds; ++round) {
@@ -37,7 +37,8 @@ HWY_NOINLINE void transpose(const T* from, Index from_stride, int rows, int colu
     const int bottom = top + band < square_rows ? top + band : square_rows;
     for (int j = 0; j < square_columns; j += side) {
       for (int i = top; i < bottom; i += side) {
-        transpose_square(from + i * from_stride + j, from_stride, to + j * to_stride + i, to_stride);
+        transpose_square([&](int k) MIXULA_INLINE_LAMBDA { return from + (i + k) * from_stride + j; },
+                         to + j * to_stride + i, to_stride);
       }
     }
   }

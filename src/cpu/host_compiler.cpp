@@ -1,0 +1,126 @@
+#include "cpu/host_compiler.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <mixula/error.hpp>
+
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <iterator>
+#include <map>
+#include <sstream>
+#include <system_error>
+#include <vector>
+
+#include "backend/embedded_headers.hpp"
+#include "io/disk_cache.hpp"
+
+namespace mixula::cpu {
+namespace {
+
+namespace fs = std::filesystem;
+
+class TemporaryFolder {
+ public:
+  TemporaryFolder() : path_((fs::temp_directory_path() / "mixula-XXXXXX").string()) {
+    if (mkdtemp(path_.data()) == nullptr) {
+      throw std::system_error(errno, std::generic_category(), "making " + path_ + " to compile in (see TMPDIR)");
+    }
+  }
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder() {
+    std::error_code ignored;
+    fs::remove_all(path_, ignored);
+  }
+
+  [[nodiscard]] std::string operator/(std::string_view name) const { return fs::path(path_) / name; }
+
+ private:
+  std::string path_;
+};
+
+void write(const fs::path& path, std::string_view text) {
+  fs::create_directories(path.parent_path());
+  if (!(std::ofstream(path) << text << std::flush)) {
+    throw std::system_error(errno, std::generic_category(), "writing " + path.string());
+  }
+}
+
+std::string read(const std::string& path) {
+  std::ostringstream text;
+  text << std::ifstream(path, std::ios::binary).rdbuf();
+  return text.str();
+}
+
+/// No shell is involved. Returns whether the program succeeded.
+bool run(std::vector<std::string> command, const std::string& log) {
+  std::vector<char*> arguments;
+  arguments.reserve(command.size() + 1);
+  for (std::string& word : command) arguments.push_back(word.data());
+  arguments.push_back(nullptr);
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log.c_str(), O_WRONLY | O_CREAT, 0600);
+  posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+  pid_t child = 0;
+  const int error = posix_spawnp(&child, arguments.front(), &actions, nullptr, arguments.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) {
+    throw InputError(fmt::format(
+        "on the CPU this potential needs a C++20 compiler, and '{}' cannot be run ({}); install g++, or name another "
+        "in MIXULA_CXX",
+        command.front(), std::generic_category().message(error)));
+  }
+  int status = -1;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+  return status == 0;
+}
+
+/// The lines that say what is wrong, without the templates that led there.
+std::string errors_in(const std::string& log) {
+  constexpr int most_shown = 5;
+  std::istringstream lines(log);
+  std::string errors;
+  int shown = 0;
+  for (std::string line; shown < most_shown && std::getline(lines, line);) {
+    if (line.find("error") == std::string::npos) continue;
+    errors += fmt::format("\n{:.400}", line);
+    ++shown;
+  }
+  return shown > 0 ? errors : fmt::format("\n{:.2000}", log);
+}
+
+std::vector<std::string> command_for(std::string_view instruction_set) {
+  const char* chosen = std::getenv("MIXULA_CXX");
+  const std::map<std::string_view, const char*> flags_of{MIXULA_FLAGS_BY_SET};
+  std::istringstream flags(std::string(flags_of.at(instruction_set)) +
+                           " -std=c++20 -O2 -w -fno-math-errno -fno-exceptions -fPIC -shared -fvisibility=hidden"
+                           " -DHWY_COMPILE_ONLY_STATIC");
+  std::vector<std::string> command{chosen != nullptr && *chosen != '\0' ? chosen : "c++"};
+  command.insert(command.end(), std::istream_iterator<std::string>(flags), {});
+  return command;
+}
+
+}  // namespace
+
+std::string compile_library(const std::string& source, std::string_view instruction_set) {
+  std::vector<std::string> command = command_for(instruction_set);
+  return io::cached(fmt::format("{} {} {}", fmt::join(command, " "), backend::embedded_headers_digest(), source), [&] {
+    const TemporaryFolder folder;
+    for (const backend::EmbeddedHeader& header : backend::embedded_headers()) write(folder / header.name, header.text);
+    write(folder / "potential.cpp", source);
+    command.insert(command.end(), {"-I", folder / "", folder / "potential.cpp", "-o", folder / "potential.so"});
+    if (!run(command, folder / "log")) {
+      throw InputError("the potential does not compile:" + errors_in(read(folder / "log")));
+    }
+    return read(folder / "potential.so");
+  });
+}
+
+}  // namespace mixula::cpu

@@ -1,0 +1,23 @@
+// The choices that take evaluating the potential: the preconditioner, the step and the precision.
+#pragma once
+
+#include <optional>
+
+#include "backend/memory.hpp"
+#include "model/problem.hpp"
+
+namespace mixula::tuning {
+
+struct Tuning {
+  std::optional<model::Preconditioner> preconditioner{};
+  /// In float64. After a warm-up, the run starts from its first rows.
+  std::optional<backend::OwnedMatrix> warm_states{};
+};
+
+/// Completes the problem's spec, and adds to its warnings. Throws InputError.
+[[nodiscard]] Tuning tune(backend::Device& device, model::Problem& problem);
+
+/// The device memory that tune() needs for the chains, beyond a few of its own.
+[[nodiscard]] double bytes_for_warm_up(const model::Problem& problem);
+
+}  // namespace mixula::tuning
