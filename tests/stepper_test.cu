@@ -6,6 +6,7 @@
 #include <random>
 #include <set>
 
+#include "../examples/lattice.hpp"
 #include "backend/memory.hpp"
 #include "cuda/cuda_device.hpp"
 #include "support/backends.hpp"
@@ -184,6 +185,21 @@ TEST_F(CudaStepper, ExtremeWordsGiveFiniteNormals) {
   extreme_normals_kernel<<<1, 256, 0, stream>>>(normals.view().as<float>());
   ASSERT_EQ(cudaStreamSynchronize(stream), cudaSuccess);
   EXPECT_THAT(download(*device, normals.view()), testing::Each(testing::AllOf(testing::Ge(0), testing::Le(6.661))));
+}
+
+TEST_F(CudaStepper, AGeneralFunctorRunsAsItsFormulaDoes) {
+  const Component formula{
+      "formula", {{"energy", "sum(j, 0, 2, (x[j]^2 - 1)^2/4) + ((x[0]-x[1])^2 + (x[1]-x[2])^2 + (x[2]-x[0])^2)/2"}}};
+  const Spec spec{
+      .potential = formula, .chains = 130, .step_size = 0.01, .backend = Backend::cpu, .precision = Precision::float32};
+  Ensemble ensemble(spec);
+  const backend::OwnedMatrix states(*device, backend::extents(130, 3, sizeof(float)));
+  upload(*device, ensemble.states(), states.view());
+  Stepper<float, schemes::Ula, General> stepper({.dim = 3, .chains = 130, .step_size = 0.01}, stream);
+  stepper.advance_async(states.view().as<float>(), Lattice{}, 5, stream);
+  EXPECT_EQ(stepper.divergence(stream).count, 0);
+  ensemble.advance(5);
+  expect_same_to_rounding(download(*device, states.view()), ensemble.states(), spec, 5);
 }
 
 }  // namespace

@@ -5,11 +5,13 @@
 #define MIXULA_HD __host__ __device__ __forceinline__
 #define MIXULA_INLINE_LAMBDA
 #define MIXULA_UNROLL _Pragma("unroll")
+#define MIXULA_UNROLL_ON_DEVICE MIXULA_UNROLL
 #else
 // Always inlined, so that a file built for AVX-512 never exports a copy for the linker to choose.
 #define MIXULA_HD inline __attribute__((always_inline))
 #define MIXULA_INLINE_LAMBDA __attribute__((always_inline))
 #define MIXULA_UNROLL _Pragma("GCC unroll 16")
+#define MIXULA_UNROLL_ON_DEVICE _Pragma("GCC unroll 1")
 #endif
 
 namespace mixula {

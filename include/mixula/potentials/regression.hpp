@@ -44,8 +44,13 @@ struct LogisticRegression : Linear {
   template <class At, class Real = typename At::Real>
   MIXULA_HD Real evaluate(const At& at) const {
     const Real misfit = at.through(data, [](Real z, Real y) MIXULA_INLINE_LAMBDA {
-      const Logit<Real> logit = logit_of(z);
-      return Link<Real>{At::wants_energy ? logit.softplus - y * z : Real(0), logit.sigmoid - y};
+      if constexpr (At::wants_energy) {
+        const Logit<Real> logit = logit_of(z);
+        return Link<Real>{logit.softplus - y * z, logit.sigmoid - y};
+      } else {
+        // An overflow gives the right limit here.
+        return Link<Real>{Real(0), reciprocal(Real(1) + exp2_flushing(z * Real(-1 / ln2))) - y};
+      }
     });
     at.update_gradient([&](Real w, int /*j*/, Real g) MIXULA_INLINE_LAMBDA { return g + prior.derivative(w); });
     return misfit + at.energy_sum([&](Real w, int /*j*/) MIXULA_INLINE_LAMBDA { return prior.energy(w); });
