@@ -9,77 +9,37 @@
 #include <utility>
 
 #include "input/checks.hpp"
-#include "io/spec_keys.hpp"
+#include "io/csv_text.hpp"
+#include "io/spec_json.hpp"
 
 namespace mixula::io {
 namespace {
 
 namespace fs = std::filesystem;
-using Json = nlohmann::ordered_json;
 
 constexpr int format_version = 1;
 constexpr const char* metrics_name = "metrics.csv";
 constexpr const char* record_name = "run.json";
 constexpr const char* samples_name = "samples.npy";
 
-template <class T>
-Json json_of(const T& value) {
-  if constexpr (std::is_enum_v<T>) {
-    return name_of(value);
-  } else {
-    return value;
-  }
-}
-
-template <class T>
-Json json_of(const std::optional<T>& value) {
-  return value ? Json(*value) : Json();
-}
-
-Json json_of(const fs::path& path) { return path.empty() ? Json() : Json(path.string()); }
-
-Json json_of(const decltype(Spec::measure_at)& value) {
-  return std::visit([](const auto& held) { return Json(held); }, value);
-}
-
-Json json_of(const Parameter& parameter) {
-  if (parameter.is_flag) return parameter.values.front() != 0;
-  Json list = parameter.texts.empty() ? Json(parameter.values) : Json(parameter.texts);
-  if (parameter.columns == 0) return parameter.is_list ? list : list.front();
-  Json rows;
-  for (auto row = list.begin(); row != list.end(); row += parameter.columns) {
-    rows.push_back(Json(row, row + parameter.columns));
-  }
-  return rows;
-}
-
-Json json_of(const Component& component) {
-  Json json{{"name", component.name}};
-  for (const auto& [name, parameter] : component.parameters) json[name] = json_of(parameter);
-  return json;
-}
-
 Json record_of(const RunResult& result, const Ensemble& ensemble) {
-  Json spec;
-  for_each_key(result.spec, [&](const char* key, const char*, const auto& member) { spec[key] = json_of(member); });
+  const std::optional<std::int64_t>& first_diverged = result.divergence.first_step;
   return {{"format_version", format_version},
           {"version", version()},
-          {"spec", spec},
+          {"spec", spec_to_json(result.spec)},
           {"step_size_was_auto", result.spec.auto_step_size},
           {"coordinates", ensemble.coordinate_names()},
-          {"backend", json_of(result.spec.backend)},
-          {"precision", json_of(result.spec.precision)},
+          {"backend", name_of(result.spec.backend)},
+          {"precision", name_of(result.spec.precision)},
           {"device", result.device},
           {"steps_taken", result.steps_taken},
           {"interrupted", result.interrupted},
           {"diverged", result.divergence.count},
-          {"first_diverged_step", json_of(result.divergence.first_step)},
+          {"first_diverged_step", first_diverged ? Json(*first_diverged) : Json()},
           {"warnings", ensemble.warnings()},
           {"seconds_advancing", result.seconds_advancing},
           {"seconds_measuring", result.seconds_measuring}};
 }
-
-std::string cell(const std::optional<double>& value) { return value ? fmt::format("{}", *value) : std::string(); }
 
 }  // namespace
 
@@ -120,9 +80,10 @@ ResultFiles::ResultFiles(fs::path folder) : folder_(std::move(folder)) {
 void ResultFiles::add(const Measurement& measurement) {
   const std::string when = fmt::format("{},{:.15g}", measurement.step, measurement.time);
   for (const Estimate& estimate : measurement.estimates) {
-    metrics_->write(fmt::format("{},{},{},{},{},{},{},{}\n", when, estimate.metric, cell(estimate.value),
-                                cell(estimate.standard_error), cell(estimate.floor), name_of(estimate.kind),
-                                estimate.method, measurement.diverged));
+    metrics_->write(fmt::format("{},{},{},{},{},{},{},{}\n", when, csv_field(estimate.metric),
+                                csv_number(estimate.value), csv_number(estimate.standard_error),
+                                csv_number(estimate.floor), name_of(estimate.kind), csv_field(estimate.method),
+                                measurement.diverged));
   }
   metrics_->flush();
 }

@@ -1,0 +1,124 @@
+#include "io/spec_json.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "input/checks.hpp"
+#include "io/spec_keys.hpp"
+
+namespace mixula::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+template <class T>
+Json json_of(const T& value) {
+  if constexpr (std::is_enum_v<T>) {
+    return name_of(value);
+  } else {
+    return value;
+  }
+}
+
+template <class T>
+Json json_of(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+Json json_of(const fs::path& path) { return path.empty() ? Json() : Json(path.string()); }
+
+Json json_of(const decltype(Spec::measure_at)& value) {
+  return std::visit([](const auto& held) { return Json(held); }, value);
+}
+
+Json json_of(const Parameter& parameter) {
+  if (parameter.is_flag) return parameter.values.front() != 0;
+  Json list = parameter.texts.empty() ? Json(parameter.values) : Json(parameter.texts);
+  if (parameter.columns == 0) return parameter.is_list ? list : list.front();
+  Json rows;
+  for (auto row = list.begin(); row != list.end(); row += parameter.columns) {
+    rows.push_back(Json(row, row + parameter.columns));
+  }
+  return rows;
+}
+
+Json json_of(const Component& component) {
+  Json json{{"name", component.name}};
+  for (const auto& [name, parameter] : component.parameters) json[name] = json_of(parameter);
+  return json;
+}
+
+template <class T>
+void read(const Json& json, T& value) {
+  value = json.get<T>();
+}
+
+template <class T>
+void read(const Json& json, std::optional<T>& value) {
+  read(json, value.emplace());
+}
+
+template <class Enum>
+void read_choice(const Json& json, Enum& value, std::initializer_list<Enum> choices) {
+  for (const Enum choice : choices) {
+    value = choice;
+    if (json.get<std::string>() == name_of(choice)) return;
+  }
+  throw InputError("it is none of the known names");
+}
+
+void read(const Json& json, Backend& value) {
+  read_choice(json, value, {Backend::automatic, Backend::cpu, Backend::cuda});
+}
+
+void read(const Json& json, Precision& value) {
+  read_choice(json, value, {Precision::automatic, Precision::float32, Precision::float64});
+}
+
+void read(const Json& json, fs::path& path) { path = json.get<std::string>(); }
+
+void read(const Json& json, decltype(Spec::measure_at)& value) {
+  if (json.is_array()) return read(json, value.emplace<std::vector<std::int64_t>>());
+  read(json, value.emplace<std::int64_t>());
+}
+
+Parameter parameter_from(const Json& json) {
+  if (json.is_boolean()) return json.get<bool>();
+  if (json.is_string()) return json.get<std::string>();
+  if (!json.is_array()) return json.get<double>();
+  if (json.empty() || json.front().is_number()) return json.get<std::vector<double>>();
+  if (json.front().is_string()) return json.get<std::vector<std::string>>();
+  return Parameter::matrix(json.get<std::vector<std::vector<double>>>());
+}
+
+void read(const Json& json, Component& component) {
+  read(json.at("name"), component.name);
+  for (const auto& item : json.items()) {
+    if (item.key() != "name") component.parameters[item.key()] = parameter_from(item.value());
+  }
+}
+
+}  // namespace
+
+Json spec_to_json(const Spec& spec) {
+  Json json;
+  for_each_key(spec, [&](const char* key, const char*, const auto& member) { json[key] = json_of(member); });
+  if (spec.auto_step_size && spec.step_size == 0) json["step_size"] = "auto";
+  return json;
+}
+
+Spec spec_from_json(const Json& json) {
+  if (!json.is_object()) throw InputError("spec: must be a table of keys");
+  Spec spec;
+  spec.auto_step_size = json.contains("step_size") && json["step_size"] == "auto";
+  for_each_key(spec, [&](const std::string& key, const char*, auto& member) {
+    if (!json.contains(key) || json[key].is_null() || (key == "step_size" && spec.auto_step_size)) return;
+    try {
+      read(json[key], member);
+    } catch (const std::exception& error) {
+      throw InputError(fmt::format("spec.{} = {:.80}: {}", key, json[key].dump(), error.what()));
+    }
+  });
+  return spec;
+}
+
+}  // namespace mixula::io

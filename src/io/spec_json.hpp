@@ -1,0 +1,19 @@
+// A spec as the "spec" member of run.json.
+#pragma once
+
+#include <mixula/spec.hpp>
+
+#include <nlohmann/json_fwd.hpp>
+
+namespace mixula::io {
+
+using Json = nlohmann::ordered_json;
+
+/// Every key, with null for one that is not set. An automatic step is "auto" until it has been chosen.
+[[nodiscard]] Json spec_to_json(const Spec& spec);
+
+/// A key that is absent or null keeps its default, and an unknown one is passed over. Throws InputError for a value of
+/// the wrong type.
+[[nodiscard]] Spec spec_from_json(const Json& json);
+
+}  // namespace mixula::io
