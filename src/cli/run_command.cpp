@@ -57,7 +57,7 @@ ExitStatus run_command(const RunArguments& arguments) {
     for (const std::string& warning : ensemble.warnings()) fmt::print(stderr, "mixula: warning: {}\n", warning);
     listen_for_stop();
     show(Table::title(ensemble));
-    bar.emplace(spec);
+    bar.emplace(ensemble.spec());
   };
   options.on_progress = [&](std::int64_t step) {
     bar->show(step);
@@ -71,7 +71,7 @@ ExitStatus run_command(const RunArguments& arguments) {
   const RunResult result = run(spec, options);
   show(table.legend());
   if (result.steps_taken > 0) {
-    const double updates = double(spec.chains) * double(spec.dim) * double(result.steps_taken);
+    const double updates = double(spec.chains) * double(result.spec.dim) * double(result.steps_taken);
     fmt::print(stderr, "{:.3g} s advancing ({:.3g} G updates/s), {:.3g} s measuring\n", result.seconds_advancing,
                updates / result.seconds_advancing / 1e9, result.seconds_measuring);
   }

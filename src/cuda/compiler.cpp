@@ -74,8 +74,13 @@ CompiledKernel run_nvrtc(const Compilation& compilation) {
   const std::array options{"--std=c++20", "-default-device", "--no-source-include", compilation.architecture.c_str()};
   if (nvrtcCompileProgram(program, int(options.size()), options.data()) != NVRTC_SUCCESS) {
     const std::string log = fetch(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog);
-    if (!compilation.code.empty())
+    if (log.find("parameter space overflowed") != std::string::npos) {
+      throw InputError(
+          "the potential holds more numbers than a GPU kernel takes (about 4000); use regression, or backend = cpu");
+    }
+    if (!compilation.code.empty()) {
       throw InputError(fmt::format("the potential does not compile:\n{:.4000}", log.c_str()));
+    }
     throw CudaError(fmt::format("NVRTC could not compile {}:\n{}", compilation.kernel, log));
   }
   const char* name = nullptr;

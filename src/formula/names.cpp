@@ -2,11 +2,12 @@
 
 #include <fmt/core.h>
 
-#include "formula/refusal.hpp"
-#include "formula/vocabulary.hpp"
-
 #include <algorithm>
 #include <set>
+
+#include "formula/refusal.hpp"
+#include "formula/vocabulary.hpp"
+#include "input/nearest.hpp"
 
 namespace mixula::formula {
 namespace {

@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <numeric>
 
 namespace mixula::formula {
 namespace {
@@ -21,20 +20,6 @@ std::size_t character_size(std::string_view text) {
   if (size == 0) return 1;
   if (size == 1 || size > 4 || size > text.size()) return 0;
   return std::ranges::all_of(text.substr(1, size - 1), [](char byte) { return leading_ones(byte) == 1; }) ? size : 0;
-}
-
-std::size_t edit_distance(std::string_view a, std::string_view b) {
-  std::vector<std::size_t> previous(b.size() + 1);
-  std::iota(previous.begin(), previous.end(), 0);
-  std::vector<std::size_t> row = previous;
-  for (const char letter : a) {
-    row[0] = previous[0] + 1;
-    for (std::size_t j = 1; j < row.size(); ++j) {
-      row[j] = std::min({previous[j - 1] + (letter == b[j - 1] ? 0 : 1), previous[j] + 1, row[j - 1] + 1});
-    }
-    previous.swap(row);
-  }
-  return previous.back();
 }
 
 }  // namespace
@@ -69,13 +54,6 @@ void refuse_at(std::string_view text, std::size_t offset, std::string_view reaso
 
 void refuse(std::string_view text, std::string_view reason) {
   throw InputError(fmt::format("formula \"{}\": {}", excerpt(text), reason));
-}
-
-std::string_view nearest(std::string_view name, const std::vector<std::string_view>& known) {
-  const auto distance = [&](std::string_view other) {
-    return edit_distance(name.substr(0, excerpt_bytes), other.substr(0, excerpt_bytes));
-  };
-  return *std::ranges::min_element(known, {}, distance);
 }
 
 }  // namespace mixula::formula

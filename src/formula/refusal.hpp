@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace mixula::formula {
 
@@ -16,8 +15,5 @@ namespace mixula::formula {
 
 /// The start of `text`, as one short line of valid UTF-8.
 std::string excerpt(std::string_view text);
-
-/// The entry of `known`, which must not be empty, that is fewest edits from `name`.
-std::string_view nearest(std::string_view name, const std::vector<std::string_view>& known);
 
 }  // namespace mixula::formula

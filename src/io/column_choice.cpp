@@ -4,12 +4,10 @@
 
 #include <mixula/error.hpp>
 
-#include <algorithm>
-#include <cctype>
 #include <charconv>
 #include <map>
-#include <numeric>
-#include <utility>
+
+#include "input/nearest.hpp"
 
 namespace mixula::io {
 namespace {
@@ -21,19 +19,6 @@ std::string_view array_of(std::string_view name) {
   const bool bracketed = name.ends_with(']');
   const std::size_t start = bracketed ? name.find('[') : name.find('.', name.find_last_not_of(".0123456789"));
   return start == std::string_view::npos || name.ends_with('.') ? "" : name.substr(0, start);
-}
-
-std::size_t edits_ignoring_case(std::string_view from, std::string_view to) {
-  std::vector<std::size_t> costs(to.size() + 1);
-  std::iota(costs.begin(), costs.end(), 0);
-  for (const unsigned char letter : from) {
-    std::size_t diagonal = costs[0]++;
-    for (std::size_t j = 0; j < to.size(); ++j) {
-      const bool same = std::tolower(letter) == std::tolower(static_cast<unsigned char>(to[j]));
-      diagonal = std::exchange(costs[j + 1], std::min({diagonal + (same ? 0 : 1), costs[j + 1] + 1, costs[j] + 1}));
-    }
-  }
-  return costs.back();
 }
 
 class ColumnIndex {
@@ -69,12 +54,11 @@ class ColumnIndex {
       throw InputError(
           fmt::format("it has no header, so no column '{}'; choose by number, 0 to {}", entry, count_ - 1));
     }
-    std::pair<std::size_t, std::string_view> nearest{std::string_view::npos, ""};
-    for (const auto* names : {&by_name_, &by_array_}) {
-      for (const auto& known : *names)
-        nearest = std::min(nearest, {edits_ignoring_case(entry, known.first), known.first});
+    std::vector<std::string_view> known;
+    for (const auto* names : {&by_array_, &by_name_}) {
+      for (const auto& named : *names) known.push_back(named.first);
     }
-    throw InputError(fmt::format("it has no column '{}'; did you mean '{}'?", entry, nearest.second));
+    throw InputError(fmt::format("it has no column '{}'; did you mean '{}'?", entry, nearest(entry, known)));
   }
 
   std::int64_t count_;

@@ -51,7 +51,7 @@ Problem resolve(Spec spec) {
     spec.metrics.emplace_back("acceptance");
   }
   TargetLaws laws = tabulate_laws(target, spec.potential, spec.dim);
-  Start start = make_start(spec.init, target, spec.dim);
+  Start start = make_start(spec.init, target, spec.dim, laws.coordinate_sd);
   spec.beta = spec.beta.value_or(std::clamp(target.tail_exponent, 1.0, max_order));
   if (start.sample) {
     require(spec.first_chain + spec.chains <= start.sample->rows, "chains", spec.chains,

@@ -17,22 +17,27 @@ std::vector<double> read_position(Parameters& parameters, const std::string& nam
   return position;
 }
 
-Start gaussian(Parameters& parameters, const Target& target, Index dim) {
+Start gaussian(Parameters& parameters, const Target& target, Index dim, double width) {
+  if (parameters.has("relative_sigma")) {
+    parameters.forbid("sigma", "cannot be set together with relative_sigma");
+    parameters.require(width > 0, "relative_sigma", "needs a radial or separable potential; set sigma instead");
+    return {.mean = read_position(parameters, "mean", dim), .sigma = width * parameters.positive("relative_sigma", 1)};
+  }
   const double sigma = parameters.number("sigma", 1 / std::sqrt(target.smoothness));
   parameters.require(sigma >= 0, "sigma", "must not be negative");
   return {.mean = read_position(parameters, "mean", dim), .sigma = sigma};
 }
 
-Start point(Parameters& parameters, const Target& /*target*/, Index dim) {
+Start point(Parameters& parameters, const Target& /*target*/, Index dim, double /*width*/) {
   return {.mean = read_position(parameters, "at", dim)};
 }
 
-Start exact_draws(Parameters& /*parameters*/, const Target& target, Index /*dim*/) {
+Start exact_draws(Parameters& /*parameters*/, const Target& target, Index /*dim*/, double /*width*/) {
   require(target.has_draws(), "init", "target", "this potential has no exact draws; start from gaussian or a file");
   return {.from_target = true, .mean = {target.centre}};
 }
 
-Start file(Parameters& parameters, const Target& /*target*/, Index dim) {
+Start file(Parameters& parameters, const Target& /*target*/, Index dim, double /*width*/) {
   io::Table table = io::read_table(parameters.text("path"), {.columns = parameters.columns("columns"), .except = {}});
   parameters.require(table.columns == dim, "path", fmt::format("it has {} columns, but dim = {}", table.columns, dim));
   const auto sample = std::make_shared<Dense>(Dense{table.rows, dim, std::move(table.values)});
@@ -44,12 +49,12 @@ Start file(Parameters& parameters, const Target& /*target*/, Index dim) {
 
 struct Row {
   CatalogEntry entry;
-  Start (*make)(Parameters&, const Target&, Index dim);
+  Start (*make)(Parameters&, const Target&, Index dim, double width);
 };
 
 const std::vector<Row>& table() {
   static const std::vector<Row> rows{
-      {{"gaussian", "N(mean, sigma^2 I); by default N(0, I/L)", {"sigma", "mean"}}, gaussian},
+      {{"gaussian", "N(mean, sigma^2 I); by default N(0, I/L)", {"sigma", "relative_sigma", "mean"}}, gaussian},
       {{"point", "every chain at one point; by default the origin", {"at"}}, point},
       {{"target", "exact draws from the target"}, exact_draws},
       {{"file", "chain i at row i of a .npy or text file", {"path", "columns"}}, file},
@@ -71,10 +76,10 @@ Index Start::farthest_from(double centre) const {
   return std::ranges::max_element(mean, {}, [centre](double value) { return std::abs(value - centre); }) - mean.begin();
 }
 
-Start make_start(Component& init, const Target& target, Index dim) {
+Start make_start(Component& init, const Target& target, Index dim, double width) {
   const Row& row = row_named(table(), "init", init.name);
   Parameters parameters("init", init, row.entry);
-  return row.make(parameters, target, dim);
+  return row.make(parameters, target, dim, width);
 }
 
 std::vector<CatalogEntry> start_entries() { return entries_of(table()); }

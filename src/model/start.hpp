@@ -24,7 +24,8 @@ struct Start {
   [[nodiscard]] Index farthest_from(double centre) const;
 };
 
-[[nodiscard]] Start make_start(Component& init, const Target& target, Index dim);
+/// `width` is the sd of one of the target's coordinates, or 0 where that is not known.
+[[nodiscard]] Start make_start(Component& init, const Target& target, Index dim, double width);
 [[nodiscard]] std::vector<CatalogEntry> start_entries();
 
 }  // namespace mixula::model

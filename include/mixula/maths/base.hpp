@@ -4,7 +4,11 @@
 #if defined(__CUDACC__)
 #define MIXULA_HD __host__ __device__ __forceinline__
 #define MIXULA_INLINE_LAMBDA
+#if defined(__CUDA_ARCH__)
 #define MIXULA_UNROLL _Pragma("unroll")
+#else
+#define MIXULA_UNROLL
+#endif
 #define MIXULA_UNROLL_ON_DEVICE MIXULA_UNROLL
 #else
 // Always inlined, so that a file built for AVX-512 never exports a copy for the linker to choose.
