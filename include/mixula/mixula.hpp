@@ -4,4 +4,6 @@
 #include <mixula/catalog.hpp>
 #include <mixula/ensemble.hpp>
 #include <mixula/error.hpp>
+#include <mixula/exact_law.hpp>
 #include <mixula/run.hpp>
+#include <mixula/theory.hpp>

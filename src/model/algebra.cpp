@@ -56,6 +56,11 @@ std::optional<Dense> inverse(const Dense& a) {
   return gram(transposed(from_eigen(root)));
 }
 
+Spectrum spectrum_of(const Dense& a) {
+  const Eigen::SelfAdjointEigenSolver<MatrixXd> spectrum(to_eigen(a));
+  return {from_eigen(spectrum.eigenvalues()).values, from_eigen(spectrum.eigenvectors())};
+}
+
 Dense symmetric_power(const Dense& a, double exponent, double least, double most) {
   const Eigen::SelfAdjointEigenSolver<MatrixXd> spectrum(to_eigen(a));
   const Eigen::VectorXd roots = spectrum.eigenvalues().array().max(least).min(most).pow(exponent / 2);

@@ -31,6 +31,14 @@ std::vector<double> centre_columns(Dense& a);
 [[nodiscard]] std::optional<Dense> cholesky_factor(const Dense& a);
 [[nodiscard]] std::optional<Dense> inverse(const Dense& a);
 
+struct Spectrum {
+  std::vector<double> values;  ///< Increasing.
+  Dense vectors;               ///< As columns.
+};
+
+/// Of a symmetric matrix.
+[[nodiscard]] Spectrum spectrum_of(const Dense& a);
+
 /// Raises a symmetric matrix to a power, once its eigenvalues are brought within the limits.
 [[nodiscard]] Dense symmetric_power(const Dense& a, double exponent, double least = 0, double most = 1e300);
 

@@ -124,6 +124,7 @@ Target separable_formula(Parameters& parameters, Request& request) {
                                 -derivative_of(formula, centre - r, precision)) /
                        r;
               },
+          .uneven_derivative = [=](double offset) { return formula.derivative(centre + offset); },
           .may_have_far_wells = true,
           .tail_exponent = tail_exponent};
 }

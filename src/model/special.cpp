@@ -27,4 +27,8 @@ double gamma_upper_quantile(double mean, double variance, double above) {
 
 double digamma(double x) { return boost::math::digamma(x, InDouble()); }
 
+double log_gamma(double x) { return boost::math::lgamma(x, InDouble()); }
+
+double gamma_cdf(double shape, double x) { return boost::math::gamma_p(shape, x); }
+
 }  // namespace mixula::model

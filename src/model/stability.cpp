@@ -47,19 +47,6 @@ double overshoot(const Target& target, double step_size, double r) {
   return step_size * target.slope(r, Precision::float64) - 2;
 }
 
-/// The radius beyond which every step overshoots: nothing if far steps do not, and zero if all steps do.
-std::optional<double> flip_radius(const Target& target, double step_size) {
-  if (overshoot(target, step_size, far_away) < 0) return std::nullopt;
-  constexpr double ratio = 1.1;
-  double r = far_away;
-  while (!(overshoot(target, step_size, r) < 0)) {
-    r /= ratio;
-    if (r < 1 / far_away) return 0;
-  }
-  const auto excess = [&](double at) { return std::min(overshoot(target, step_size, at), 1.0); };
-  return boost::math::tools::bisect(excess, r, r * ratio * ratio, boost::math::tools::eps_tolerance<double>(45)).first;
-}
-
 double coordinate_size(const Problem& problem) {
   const Start& start = problem.start;
   return std::max(std::abs(problem.target.centre) + 3 * problem.laws.coordinate_sd,
@@ -125,6 +112,18 @@ bool resolves_energies(const Problem& problem, bool single) {
 }
 
 }  // namespace
+
+std::optional<double> flip_radius(const Target& target, double step_size) {
+  if (overshoot(target, step_size, far_away) < 0) return std::nullopt;
+  constexpr double ratio = 1.1;
+  double r = far_away;
+  while (!(overshoot(target, step_size, r) < 0)) {
+    r /= ratio;
+    if (r < 1 / far_away) return 0;
+  }
+  const auto excess = [&](double at) { return std::min(overshoot(target, step_size, at), 1.0); };
+  return boost::math::tools::bisect(excess, r, r * ratio * ratio, boost::math::tools::eps_tolerance<double>(45)).first;
+}
 
 Precision choose_precision(const Problem& problem) {
   // Rounding adds spacing^2 / 12 to the variance of a step: 5e-6 of it with 128 spacings to the noise, 3e-4 with 16.

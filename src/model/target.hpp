@@ -42,6 +42,8 @@ struct Target {
   std::function<double(double)> float32_profile{};
   /// profile'(r) / r, computed in the given precision.
   std::function<double(double, Precision)> slope{};
+  /// profile', where the profile is not even and its slope is only the steeper side's.
+  std::function<double(double)> uneven_derivative{};
   bool may_have_far_wells = false;  ///< Beyond barriers of any height, where only a thorough search finds them.
   double smoothness = 1;            ///< L, the largest Holder constant of the gradient, and at least 1.
   double tail_exponent = 2;         ///< beta: U grows like r^beta.
@@ -52,6 +54,11 @@ struct Target {
   bool gradient_is_unchecked = false;
 
   [[nodiscard]] bool has_profile() const { return radial || separable; }
+  /// profile' at a signed offset from the centre.
+  [[nodiscard]] double derivative_at(double x) const {
+    if (!even) return uneven_derivative(x);
+    return x == 0 ? 0 : x * slope(x < 0 ? -x : x, Precision::float64);
+  }
   [[nodiscard]] bool has_draws() const { return has_profile() || draw; }
   /// The functor with its tables in the device's memory, which it then owns.
   [[nodiscard]] backend::Functor functor_on(backend::Device& device, int scalar_bytes) const;
