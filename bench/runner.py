@@ -39,7 +39,7 @@ class Runner:
         keys = {**settings, "backend": self.backend, "threads": cores}
         spec = self.folder / "spec.toml"
         spec.write_text("".join(f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in keys.items()))
-        command = [str(self.program), "run", str(spec), "--out", str(self.folder), "--force"]
+        command = [str(self.program), "run", str(spec), "--out", str(self.folder), "--force", "--no-report"]
         _pinned(command, cores, {"MIXULA_SIMD": self.simd or ""})
         with (self.folder / "metrics.csv").open() as file:
             last = {row["metric"]: (float(row["value"]), float(row["stderr"] or "nan")) for row in csv.DictReader(file)}

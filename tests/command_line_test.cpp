@@ -18,8 +18,8 @@ using testing::Not;
 class WithFolder {
  protected:
   [[nodiscard]] std::string command(const std::string& flags) const {
-    return "run --potential power-mix --dim 3 --chains 200 --steps 20 --step-size 0.01 --out " + out.string() + " " +
-           flags;
+    return "run --potential power-mix --dim 3 --chains 200 --steps 20 --step-size 0.01 --no-report --out " +
+           out.string() + " " + flags;
   }
   [[nodiscard]] Outcome run(const std::string& flags) const { return Program(command(flags)).wait(); }
   [[nodiscard]] nlohmann::json record() const { return nlohmann::json::parse(read_file(out / "run.json")); }
@@ -116,7 +116,7 @@ TEST_F(CommandLine, ResultsAreReplacedOnlyByForce) {
 
   EXPECT_EQ(run("--seed 1 --force").status, 0);
   EXPECT_NE(read_file(out / "metrics.csv"), before);
-  EXPECT_EQ(std::distance(fs::directory_iterator(out), {}), 2) << "the old samples are not this run's";
+  EXPECT_EQ(std::distance(fs::directory_iterator(out), {}), 3) << "the old samples are not this run's";
 }
 
 TEST_F(CommandLine, AnInterruptedRunKeepsWhatItHas) {

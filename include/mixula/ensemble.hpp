@@ -2,6 +2,7 @@
 
 #include <mixula/chain_options.hpp>
 #include <mixula/estimate.hpp>
+#include <mixula/marginal.hpp>
 #include <mixula/spec.hpp>
 
 #include <cstdint>
@@ -34,6 +35,10 @@ class Ensemble {
   /// Estimates the named metrics where the chains are. Waits for queued steps, and does not disturb the chains.
   [[nodiscard]] std::vector<Estimate> measure(const std::vector<std::string>& metrics);
 
+  /// Histograms of the first four coordinates, and of the radius for a radial target, over the first 2^20 chains. None
+  /// once a chain has diverged.
+  [[nodiscard]] std::vector<Marginal> marginals() const;
+
   /// The states, chains x dim and row-major. A diverged chain is NaN.
   [[nodiscard]] std::vector<double> states() const;
 
@@ -51,6 +56,8 @@ class Ensemble {
   [[nodiscard]] const Spec& spec() const noexcept;
   /// The GPU's name, or the CPU's instruction set and thread count.
   [[nodiscard]] std::string device() const;
+  /// What the states and the stepping take of the device's memory.
+  [[nodiscard]] double stepping_bytes() const;
   /// One for each coordinate of a regression; else empty.
   [[nodiscard]] const std::vector<std::string>& coordinate_names() const noexcept;
   /// Reasons to expect divergence, or chains that do not reach the target.

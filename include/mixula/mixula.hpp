@@ -1,6 +1,7 @@
 // The library for plain C++. For device functors of your own, include <mixula/cuda.cuh>.
 #pragma once
 
+#include <mixula/bench.hpp>
 #include <mixula/catalog.hpp>
 #include <mixula/ensemble.hpp>
 #include <mixula/error.hpp>

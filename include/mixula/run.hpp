@@ -1,6 +1,7 @@
 #pragma once
 
 #include <mixula/ensemble.hpp>
+#include <mixula/report.hpp>
 
 #include <cstdint>
 #include <filesystem>
@@ -18,8 +19,9 @@ struct Measurement {
 };
 
 struct RunOptions {
-  std::filesystem::path out{};  ///< Where to write metrics.csv, run.json and samples.npy; empty writes nothing.
+  std::filesystem::path out{};  ///< The folder for the results; empty writes nothing.
   bool force = false;           ///< Replaces results that `out` already holds.
+  bool report = true;           ///< Draws report.html and figures/ in `out`.
   std::function<void(const Ensemble&)> on_start{};
   /// Called several times a second with the step reached. Returning false ends the run there, with its files written.
   std::function<bool(std::int64_t step)> on_progress{};
@@ -36,6 +38,7 @@ struct RunResult {
   bool interrupted = false;
   double seconds_advancing = 0;
   double seconds_measuring = 0;
+  Report report{};  ///< A failure to draw is told here, and never thrown.
 };
 
 /// Advances one ensemble through the spec's steps and measurements. Divergence is a result, not an exception.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <mixula/report.hpp>
 #include <mixula/spec.hpp>
 
 #include <filesystem>
@@ -14,9 +15,15 @@ struct RunArguments {
   std::vector<Setting> settings;
   std::filesystem::path out;
   bool force = false;
+  bool no_report = false;
 };
 
 [[nodiscard]] ExitStatus run_command(const RunArguments& arguments);
 [[nodiscard]] ExitStatus list_command();
+[[nodiscard]] ExitStatus report_command(const std::filesystem::path& folder);
+[[nodiscard]] ExitStatus bench_command(const RunArguments& arguments, double seconds);
+
+/// Says on stderr where the page is, and how to draw what is missing from it.
+void tell_of(const Report& report, const std::filesystem::path& folder);
 
 }  // namespace mixula::cli

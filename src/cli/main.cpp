@@ -6,7 +6,9 @@
 #include <algorithm>
 #include <cstdio>
 #include <exception>
+#include <map>
 #include <new>
+#include <set>
 
 #include "cli/commands.hpp"
 #include "input/checks.hpp"
@@ -28,8 +30,9 @@ Setting parse_assignment(const std::string& text) {
 
 void add_run_options(CLI::App& command, RunArguments& arguments, std::vector<std::string>& assignments) {
   command.add_option("SPEC", arguments.spec, "a TOML file; flags override it")->type_name("");
-  command.add_option("--out", arguments.out, "the folder for metrics.csv, run.json and samples.npy")->type_name("DIR");
+  command.add_option("--out", arguments.out, "the folder for the results and their report")->type_name("DIR");
   command.add_flag("--force", arguments.force, "replace results that the folder holds");
+  command.add_flag("--no-report", arguments.no_report, "leave report.html and figures/ to mixula report");
   command.add_option("--set", assignments, "set any key, as in potential.exponents=[2.5,3]")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
@@ -47,6 +50,24 @@ void add_run_options(CLI::App& command, RunArguments& arguments, std::vector<std
         command.add_option_function<std::string>(flag_of(key.name), record, std::string(key.summary))->type_name("");
     option->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
     if (key.name == "save_samples") option->expected(0, 1);
+  }
+}
+
+void add_bench_options(CLI::App& command, RunArguments& arguments, std::vector<std::string>& assignments) {
+  add_run_options(command, arguments, assignments);
+  const std::map<std::string, std::string> own_help{
+      {"--potential", "the target's energy U (power-mix)"},
+      {"--dim", "the dim of the table against chains (100)"},
+      {"--chains", "the chains of the table against dim (fitted to each)"},
+      {"--step-size", "eta, small enough for every dim (0.0001)"}};
+  const std::set<std::string> as_in_run{"--help", "--out",     "--force",     "--set",     "--scheme",
+                                        "--init", "--backend", "--precision", "--threads", "--preconditioner"};
+  for (CLI::Option* option : command.get_options()) {
+    if (own_help.contains(option->get_name())) {
+      option->description(own_help.at(option->get_name()));
+    } else if (!as_in_run.contains(option->get_name())) {
+      command.remove_option(option);
+    }
   }
 }
 
@@ -68,8 +89,8 @@ void refuse_extras(const CLI::App& command) {
       throw InputError(fmt::format("unknown flag '{}'; did you mean --set {}.{}=VALUE?", word, owner, *parameter));
     }
   }
-  std::vector<std::string> flags{"--out", "--force", "--set"};
-  for (const CatalogEntry& key : all.keys) flags.push_back(flag_of(key.name));
+  std::vector<std::string> flags;
+  for (const CLI::Option* option : command.get_options()) flags.push_back(option->get_name());
   refuse_unknown("flag", word, {flags.begin(), flags.end()});
 }
 
@@ -82,6 +103,12 @@ int dispatch(int argc, char** argv) {
   std::vector<std::string> assignments;
   CLI::App* run = app.add_subcommand("run", "Advance one ensemble and measure it")->allow_extras();
   add_run_options(*run, arguments, assignments);
+  CLI::App* redraw = app.add_subcommand("report", "Draw a folder's report.html and figures anew");
+  redraw->add_option("DIR", arguments.out, "the folder that was given as --out")->required()->type_name("");
+  CLI::App* bench = app.add_subcommand("bench", "Time this machine's stepping against dim and chains")->allow_extras();
+  add_bench_options(*bench, arguments, assignments);
+  double seconds = BenchOptions{}.seconds;
+  bench->add_option("--seconds", seconds, fmt::format("how long each row is timed for ({})", seconds))->type_name("");
   const CLI::App* list = app.add_subcommand("list", "Show the potentials, schemes, starts, metrics and keys");
 
   try {
@@ -92,12 +119,14 @@ int dispatch(int argc, char** argv) {
     throw InputError(fmt::format("{} (see mixula --help)", error.what()));
   }
   if (list->parsed()) return list_command();
-  if (!run->parsed()) {
+  if (redraw->parsed()) return report_command(arguments.out);
+  if (app.get_subcommands().empty()) {
     fmt::print(stderr, "{}", app.help());
     return exit_bad_input;
   }
-  refuse_extras(*run);
+  refuse_extras(*app.get_subcommands().front());
   for (const std::string& assignment : assignments) arguments.settings.push_back(parse_assignment(assignment));
+  if (bench->parsed()) return bench_command(arguments, seconds);
   return run_command(arguments);
 }
 

@@ -52,7 +52,7 @@ ExitStatus run_command(const RunArguments& arguments) {
   if (writes_files) static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   Table table;
   std::optional<ProgressBar> bar;
-  RunOptions options{.out = arguments.out, .force = arguments.force};
+  RunOptions options{.out = arguments.out, .force = arguments.force, .report = !arguments.no_report};
   options.on_start = [&](const Ensemble& ensemble) {
     for (const std::string& warning : ensemble.warnings()) fmt::print(stderr, "mixula: warning: {}\n", warning);
     listen_for_stop();
@@ -76,6 +76,7 @@ ExitStatus run_command(const RunArguments& arguments) {
                updates / result.seconds_advancing / 1e9, result.seconds_measuring);
   }
   if (writes_files) fmt::print(stderr, "results are in {}\n", arguments.out.string());
+  tell_of(result.report, arguments.out);
   const bool diverged = result.divergence.count > 0;
   if (diverged) fmt::print(stderr, "mixula: {}\n", divergence_message(result, spec.escape_radius.has_value()));
   if (result.interrupted) {

@@ -6,18 +6,16 @@
 #include <iterator>
 #include <span>
 
+#include "report/wording.hpp"
+
 namespace mixula::cli {
 namespace {
+
+using report::describe;
 
 constexpr std::size_t most_columns = 4;
 constexpr int most_coordinates = 8;
 constexpr int cell_width = 25;
-
-std::string describe(const Component& component) {
-  std::vector<std::string> parameters;
-  for (const auto& [name, value] : component.parameters) parameters.push_back(name + " " + to_text(value));
-  return parameters.empty() ? component.name : fmt::format("{} ({})", component.name, fmt::join(parameters, ", "));
-}
 
 bool is_shown(const Estimate& estimate) {
   const std::size_t bracket = estimate.metric.find('[');

@@ -1,10 +1,6 @@
 #include "cpu/host_compiler.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <mixula/error.hpp>
 
@@ -19,6 +15,7 @@
 
 #include "backend/embedded_headers.hpp"
 #include "io/disk_cache.hpp"
+#include "io/process.hpp"
 
 namespace mixula::cpu {
 namespace {
@@ -58,28 +55,15 @@ std::string read(const std::string& path) {
   return text.str();
 }
 
-/// No shell is involved. Returns whether the program succeeded.
-bool run(std::vector<std::string> command, const std::string& log) {
-  std::vector<char*> arguments;
-  arguments.reserve(command.size() + 1);
-  for (std::string& word : command) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log.c_str(), O_WRONLY | O_CREAT, 0600);
-  posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-  pid_t child = 0;
-  const int error = posix_spawnp(&child, arguments.front(), &actions, nullptr, arguments.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) {
+io::Process::Outcome run_compiler(const std::vector<std::string>& command) {
+  try {
+    return io::Process(command).wait();
+  } catch (const std::system_error& error) {
     throw InputError(fmt::format(
         "on the CPU this potential needs a C++20 compiler, and '{}' cannot be run ({}); install g++, or name another "
         "in MIXULA_CXX",
-        command.front(), std::generic_category().message(error)));
+        command.front(), error.code().message()));
   }
-  int status = -1;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
-  return status == 0;
 }
 
 /// The lines that say what is wrong, without the templates that led there.
@@ -116,9 +100,8 @@ std::string compile_library(const std::string& source, std::string_view instruct
     for (const backend::EmbeddedHeader& header : backend::embedded_headers()) write(folder / header.name, header.text);
     write(folder / "potential.cpp", source);
     command.insert(command.end(), {"-I", folder / "", folder / "potential.cpp", "-o", folder / "potential.so"});
-    if (!run(command, folder / "log")) {
-      throw InputError("the potential does not compile:" + errors_in(read(folder / "log")));
-    }
+    const io::Process::Outcome outcome = run_compiler(command);
+    if (!outcome.succeeded) throw InputError("the potential does not compile:" + errors_in(outcome.output));
     return read(folder / "potential.so");
   });
 }

@@ -82,6 +82,12 @@ std::optional<double> CsvRow::number(std::string_view column) const {
   return value;
 }
 
+std::int64_t CsvRow::whole(std::string_view column) const {
+  const double value = number(column).value_or(std::nan(""));
+  if (std::abs(value) <= 0x1p53 && value == std::round(value)) return std::int64_t(value);
+  throw InputError(fmt::format("{} = {}: must be a whole number", column, excerpt(text(column))));
+}
+
 void read_csv(const std::filesystem::path& file, const std::function<void(const CsvRow&)>& visit) {
   const MappedFile mapped(file);
   std::string_view rest = mapped.bytes();

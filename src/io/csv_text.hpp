@@ -1,6 +1,7 @@
 // The CSV that mixula writes, and reads back.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <optional>
@@ -26,6 +27,7 @@ class CsvRow {
   /// These throw InputError if there is no such column, or it holds something else.
   [[nodiscard]] const std::string& text(std::string_view column) const;
   [[nodiscard]] std::optional<double> number(std::string_view column) const;
+  [[nodiscard]] std::int64_t whole(std::string_view column) const;
 
  private:
   const std::vector<std::string>* header_;

@@ -2,46 +2,17 @@
 
 #include <fmt/format.h>
 
-#include <mixula/catalog.hpp>
-
-#include <nlohmann/json.hpp>
 #include <system_error>
 #include <utility>
 
 #include "input/checks.hpp"
 #include "io/csv_text.hpp"
-#include "io/spec_json.hpp"
+#include "io/run_record.hpp"
+#include "report/page.hpp"
 
 namespace mixula::io {
-namespace {
 
 namespace fs = std::filesystem;
-
-constexpr int format_version = 1;
-constexpr const char* metrics_name = "metrics.csv";
-constexpr const char* record_name = "run.json";
-constexpr const char* samples_name = "samples.npy";
-
-Json record_of(const RunResult& result, const Ensemble& ensemble) {
-  const std::optional<std::int64_t>& first_diverged = result.divergence.first_step;
-  return {{"format_version", format_version},
-          {"version", version()},
-          {"spec", spec_to_json(result.spec)},
-          {"step_size_was_auto", result.spec.auto_step_size},
-          {"coordinates", ensemble.coordinate_names()},
-          {"backend", name_of(result.spec.backend)},
-          {"precision", name_of(result.spec.precision)},
-          {"device", result.device},
-          {"steps_taken", result.steps_taken},
-          {"interrupted", result.interrupted},
-          {"diverged", result.divergence.count},
-          {"first_diverged_step", first_diverged ? Json(*first_diverged) : Json()},
-          {"warnings", ensemble.warnings()},
-          {"seconds_advancing", result.seconds_advancing},
-          {"seconds_measuring", result.seconds_measuring}};
-}
-
-}  // namespace
 
 void ResultFiles::check(const Spec& spec, const RunOptions& options) {
   const fs::path& out = options.out;
@@ -54,26 +25,36 @@ void ResultFiles::check(const Spec& spec, const RunOptions& options) {
       if (key == "data" || key == "path") inputs.insert(inputs.end(), parameter.texts.begin(), parameter.texts.end());
     }
   }
-  for (const char* name : {metrics_name, record_name, samples_name}) {
+  for (const char* name : {metrics_name, record_name, samples_name, marginals_name}) {
     for (const fs::path& input : inputs) {
       require(!fs::equivalent(out / name, input, ignored), "out", out.string(),
               fmt::format("its {} is this run's {}, and would be lost; choose another folder", name,
                           input == spec.reference ? "reference" : "input"));
     }
   }
-  for (const char* name : {metrics_name, record_name, samples_name}) {
-    require(options.force || !fs::exists(out / name, ignored), "out", out.string(),
+  require_unused(out, {metrics_name, record_name, samples_name, marginals_name}, options.force);
+  if (options.report) require_unused(out, {report::page_name}, options.force);
+}
+
+void require_unused(const fs::path& out, std::initializer_list<const char*> names, bool force) {
+  std::error_code ignored;
+  for (const char* name : names) {
+    require(force || !fs::exists(out / name, ignored), "out", out.string(),
             fmt::format("already holds results ({}); choose another folder, or pass --force to replace them", name));
   }
 }
 
-ResultFiles::ResultFiles(fs::path folder) : folder_(std::move(folder)) {
+void start_file(std::optional<StagedFile>& file, const fs::path& out, const char* name) {
   try {
-    fs::create_directories(folder_);
-    metrics_.emplace(folder_ / metrics_name);
+    fs::create_directories(out);
+    file.emplace(out / name);
   } catch (const std::system_error& error) {
-    require(false, "out", folder_.string(), "cannot be written to: " + error.code().message());
+    require(false, "out", out.string(), "cannot be written to: " + error.code().message());
   }
+}
+
+ResultFiles::ResultFiles(fs::path folder) : folder_(std::move(folder)) {
+  start_file(metrics_, folder_, metrics_name);
   metrics_->write("step,time,metric,value,stderr,floor,kind,method,diverged\n");
 }
 
@@ -90,7 +71,7 @@ void ResultFiles::add(const Measurement& measurement) {
 
 void ResultFiles::finish(const RunResult& result, const Ensemble& ensemble) {
   StagedFile record(folder_ / record_name);
-  record.write(record_of(result, ensemble).dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
+  record.write(record_text(result, ensemble));
   record.flush();
   if (result.spec.save_samples) {
     ensemble.save(folder_ / samples_name);
@@ -100,6 +81,59 @@ void ResultFiles::finish(const RunResult& result, const Ensemble& ensemble) {
   }
   metrics_->commit();
   record.commit();
+}
+
+void ResultFiles::replace_marginals(const Ensemble& ensemble) {
+  fs::remove(folder_ / marginals_name);
+  std::string text = "variable,bin,low,high,density,target,chains,target_draws\n";
+  for (const Marginal& marginal : ensemble.marginals()) {
+    for (std::size_t i = 0; i < marginal.density.size(); ++i) {
+      text += fmt::format("{},{},{},{},{},{},{},{}\n", csv_field(marginal.variable), i, marginal.edges[i],
+                          marginal.edges[i + 1], marginal.density[i],
+                          marginal.target.empty() ? "" : csv_number(marginal.target[i]), marginal.chains,
+                          marginal.target_draws == 0 ? "" : std::to_string(marginal.target_draws));
+    }
+  }
+  write_file(folder_ / marginals_name, text);
+}
+
+std::vector<Marginal> read_marginals(const fs::path& folder) {
+  std::vector<Marginal> marginals;
+  if (!fs::exists(folder / marginals_name)) return marginals;
+  read_csv(folder / marginals_name, [&](const CsvRow& row) {
+    if (marginals.empty() || row.whole("bin") == 0) {
+      marginals.push_back({.variable = row.text("variable"),
+                           .chains = row.whole("chains"),
+                           .edges = {row.number("low").value_or(report::missing)},
+                           .target_draws = row.text("target_draws").empty() ? 0 : row.whole("target_draws")});
+    }
+    Marginal& marginal = marginals.back();
+    marginal.edges.push_back(row.number("high").value_or(report::missing));
+    marginal.density.push_back(row.number("density").value_or(report::missing));
+    if (const std::optional<double> target = row.number("target")) marginal.target.push_back(*target);
+  });
+  for (Marginal& marginal : marginals) {
+    if (marginal.target.size() != marginal.density.size()) marginal.target.clear();
+  }
+  return marginals;
+}
+
+std::vector<Measurement> read_measurements(const fs::path& folder,
+                                           const std::function<bool(std::string_view)>& is_wanted) {
+  std::vector<Measurement> measurements;
+  read_csv(folder / metrics_name, [&](const CsvRow& row) {
+    if (!is_wanted(row.text("metric"))) return;
+    const std::int64_t step = row.whole("step");
+    if (measurements.empty() || measurements.back().step != step) {
+      measurements.push_back({step, row.number("time").value_or(0), row.whole("diverged"), {}});
+    }
+    const std::string& kind = row.text("kind");
+    measurements.back().estimates.push_back(
+        {row.text("metric"), row.number("value"), row.number("stderr"), row.number("floor"),
+         kind == name_of(Kind::exact) ? Kind::exact : (kind == name_of(Kind::proxy) ? Kind::proxy : Kind::lower_bound),
+         row.text("method")});
+  });
+  return measurements;
 }
 
 }  // namespace mixula::io

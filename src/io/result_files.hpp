@@ -9,6 +9,17 @@
 
 namespace mixula::io {
 
+inline constexpr const char* metrics_name = "metrics.csv";
+inline constexpr const char* record_name = "run.json";
+inline constexpr const char* samples_name = "samples.npy";
+inline constexpr const char* marginals_name = "marginals.csv";
+
+/// Throws InputError if `out` has a file of one of these names, unless `force` allows it.
+void require_unused(const std::filesystem::path& out, std::initializer_list<const char*> names, bool force);
+
+/// Makes the folder, and starts a file in it. Throws InputError if it cannot be written to.
+void start_file(std::optional<StagedFile>& file, const std::filesystem::path& out, const char* name);
+
 /// A run's folder. Results that it already holds stay whole until the new ones are.
 class ResultFiles {
  public:
@@ -20,10 +31,19 @@ class ResultFiles {
 
   void add(const Measurement& measurement);
   void finish(const RunResult& result, const Ensemble& ensemble);
+  /// After finish(), so that a failure here loses nothing else.
+  void replace_marginals(const Ensemble& ensemble);
 
  private:
   std::filesystem::path folder_;
   std::optional<StagedFile> metrics_;
 };
+
+/// None if the folder has no such file. Throws InputError if it is damaged.
+[[nodiscard]] std::vector<Marginal> read_marginals(const std::filesystem::path& folder);
+
+/// The estimates of the wanted metrics. Throws InputError if the file is missing or damaged.
+[[nodiscard]] std::vector<Measurement> read_measurements(const std::filesystem::path& folder,
+                                                         const std::function<bool(std::string_view)>& is_wanted);
 
 }  // namespace mixula::io

@@ -97,6 +97,14 @@ void read(const Json& json, Component& component) {
   }
 }
 
+/// JSON's strings, numbers and lists are TOML's too.
+std::string toml_line(const std::string& key, const Json& value) {
+  constexpr std::size_t longest = 4000;
+  if (value.is_null()) return {};
+  const std::string text = value.dump(-1, ' ', false, Json::error_handler_t::replace);
+  return text.size() > longest ? fmt::format("# {} is long; see run.json\n", key) : fmt::format("{} = {}\n", key, text);
+}
+
 }  // namespace
 
 Json spec_to_json(const Spec& spec) {
@@ -119,6 +127,19 @@ Spec spec_from_json(const Json& json) {
     }
   });
   return spec;
+}
+
+std::string spec_to_toml(const Spec& spec) {
+  const Json json = spec_to_json(spec);
+  std::string text;
+  for (const auto& item : json.items()) {
+    if (!item.value().is_object()) {
+      text += toml_line(item.key(), item.value());
+      continue;
+    }
+    for (const auto& member : item.value().items()) text += toml_line(item.key() + '.' + member.key(), member.value());
+  }
+  return text;
 }
 
 }  // namespace mixula::io

@@ -16,4 +16,7 @@ using Json = nlohmann::ordered_json;
 /// the wrong type.
 [[nodiscard]] Spec spec_from_json(const Json& json);
 
+/// As a spec file has it. A value too long to read is left out, with a comment that says so.
+[[nodiscard]] std::string spec_to_toml(const Spec& spec);
+
 }  // namespace mixula::io

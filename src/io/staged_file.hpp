@@ -27,4 +27,10 @@ class StagedFile {
   std::FILE* file_;
 };
 
+inline void write_file(const std::filesystem::path& path, std::string_view bytes) {
+  StagedFile file(path);
+  file.write(bytes);
+  file.commit();
+}
+
 }  // namespace mixula::io

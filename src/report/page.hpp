@@ -19,7 +19,7 @@ enum class Style {
   points,     ///< Filled marks, with bars from `low` to `high`.
   exact,      ///< A dark dashed line.
   fit,        ///< A thin line.
-  guide,      ///< A grey slope to compare with. It never widens the axes.
+  guide,      ///< A grey slope to compare with. It never widens the axes, and odd colours have other dashes.
   floor,      ///< A dotted line: a noise floor, or a threshold.
   censored,   ///< Upward triangles: the value is at least y.
   left_out,   ///< Hollow marks, with bars: points that a fit did not use.
@@ -91,9 +91,14 @@ struct Page {
   std::vector<Section> sections{};
 };
 
+inline constexpr const char* page_name = "report.html";
+
 /// Writes folder/report.html and folder/figures/NAME.{csv,gp,svg,pdf}, and removes the figures of an earlier page.
 /// If gnuplot is missing or fails, all else is still written, and the result says why. Throws std::system_error if a
 /// file cannot be written.
 Report write_page(const std::filesystem::path& folder, const Page& page);
+
+/// Removes what write_page wrote, and nothing else.
+void remove_page(const std::filesystem::path& folder);
 
 }  // namespace mixula::report

@@ -12,6 +12,7 @@
 #include "model/draws.hpp"
 #include "model/preconditioned_sampler.hpp"
 #include "model/schedule.hpp"
+#include "study/marginals.hpp"
 #include "tuning/tuning.hpp"
 
 namespace mixula {
@@ -37,16 +38,19 @@ void require_memory(const Spec& spec, const backend::Device& device, double stat
       free_bytes / 1e9));
 }
 
+double bytes_for_stepping(const model::Problem& problem, backend::Device& device, const backend::Matrix& states) {
+  backend::Dynamics dynamics{problem.target.functor, problem.scheme.functor};
+  if (problem.preconditioning.is_wanted()) dynamics.whitening.emplace();
+  const double copies = dynamics.whitening ? 2 : 1;
+  return copies * double(states.rows) * double(states.columns) * states.scalar_bytes +
+         device.stepping().sampler_bytes(states, dynamics);
+}
+
 /// The extents of the states, once it is known that the whole run fits.
 backend::Matrix fitted_extents(const model::Problem& problem, backend::Device& device) {
   const Spec& spec = problem.spec;
   const backend::Matrix states = backend::extents(spec.chains, spec.dim, problem.scalar_bytes());
-  backend::Dynamics dynamics{problem.target.functor, problem.scheme.functor};
-  if (problem.preconditioning.is_wanted()) dynamics.whitening.emplace();
-  const double copies = dynamics.whitening ? 2 : 1;
-  require_memory(spec, device,
-                 copies * double(spec.chains) * double(spec.dim) * states.scalar_bytes +
-                     device.stepping().sampler_bytes(states, dynamics),
+  require_memory(spec, device, bytes_for_stepping(problem, device, states),
                  metrics::bytes_for_measuring(problem, states));
   return states;
 }
@@ -123,6 +127,11 @@ std::vector<Estimate> Ensemble::measure(const std::vector<std::string>& metrics)
   return state_->measurer.measure(metrics, state_->step - state_->opening_step);
 }
 
+std::vector<Marginal> Ensemble::marginals() const {
+  if (divergence().count > 0) return {};
+  return study::marginals_of(*state_->device, state_->problem, state_->states.view());
+}
+
 std::vector<double> Ensemble::states() const { return download(*state_->device, state_->states.view()); }
 
 void Ensemble::restore(std::span<const double> states, std::int64_t step) {
@@ -156,6 +165,9 @@ std::int64_t Ensemble::step() const noexcept { return state_->step; }
 double Ensemble::time() const { return model::time_after(spec(), step()); }
 const Spec& Ensemble::spec() const noexcept { return state_->problem.spec; }
 std::string Ensemble::device() const { return state_->device->name(); }
+double Ensemble::stepping_bytes() const {
+  return bytes_for_stepping(state_->problem, *state_->device, state_->states.view());
+}
 const std::vector<std::string>& Ensemble::coordinate_names() const noexcept {
   return state_->problem.target.coordinate_names;
 }

@@ -1,22 +1,18 @@
 #include <mixula/run.hpp>
 
 #include <algorithm>
-#include <chrono>
 #include <optional>
 #include <utility>
 
 #include "io/result_files.hpp"
 #include "model/schedule.hpp"
+#include "report/page.hpp"
+#include "study/stopwatch.hpp"
 
 namespace mixula {
 namespace {
 
-template <class Work>
-double seconds_for(const Work& work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
+using study::seconds_for;
 
 /// Advances in legs of a fraction of a second, which changes no result, so that progress shows and a stop is heard.
 class Pacer {
@@ -56,6 +52,27 @@ class Pacer {
   std::int64_t leg_ = 0;
 };
 
+/// The results are on disk by now, and nothing that fails here may pass for their loss.
+Report illustrate(io::ResultFiles& files, const Ensemble& ensemble, const RunOptions& options) {
+  Report drawn;
+  const auto attempt = [&](const auto& work) {
+    try {
+      work();
+    } catch (const std::exception& error) {
+      drawn.problem = error.what();
+    }
+  };
+  // An earlier run's page would pass for this one's.
+  attempt([&] { report::remove_page(options.out); });
+  attempt([&] { files.replace_marginals(ensemble); });
+  if (!options.report) return drawn;
+  attempt([&] {
+    const Report written = write_report(options.out);
+    drawn = {written.page, written.problem.empty() ? drawn.problem : written.problem};
+  });
+  return drawn;
+}
+
 }  // namespace
 
 RunResult run(const Spec& spec, const RunOptions& options) {
@@ -81,7 +98,9 @@ RunResult run(const Spec& spec, const RunOptions& options) {
     if (result.interrupted) break;
   }
   result.steps_taken = ensemble.step();
-  if (files) files->finish(result, ensemble);
+  if (!files) return result;
+  files->finish(result, ensemble);
+  result.report = illustrate(*files, ensemble, options);
   return result;
 }
 

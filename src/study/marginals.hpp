@@ -1,0 +1,16 @@
+#pragma once
+
+#include <mixula/marginal.hpp>
+
+#include <vector>
+
+#include "backend/device.hpp"
+#include "model/problem.hpp"
+
+namespace mixula::study {
+
+/// Sorts each variable on the device, and copies back only the values that a search for the bins' edges reads.
+[[nodiscard]] std::vector<Marginal> marginals_of(backend::Device& device, const model::Problem& problem,
+                                                 const backend::Matrix& states);
+
+}  // namespace mixula::study
