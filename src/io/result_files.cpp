@@ -32,8 +32,7 @@ void ResultFiles::check(const Spec& spec, const RunOptions& options) {
                           input == spec.reference ? "reference" : "input"));
     }
   }
-  require_unused(out, {metrics_name, record_name, samples_name, marginals_name}, options.force);
-  if (options.report) require_unused(out, {report::page_name}, options.force);
+  require_unused(out, {metrics_name, record_name, samples_name, marginals_name, report::page_name}, options.force);
 }
 
 void require_unused(const fs::path& out, std::initializer_list<const char*> names, bool force) {

@@ -17,11 +17,13 @@ struct Span {
   Scale scale;
   double low = std::numeric_limits<double>::infinity();
   double high = -std::numeric_limits<double>::infinity();
+  bool is_whole = true;  ///< As steps and counts are, which need no ticks between.
 
   [[nodiscard]] bool is_empty() const { return low > high; }
 
   void take(double value) {
     if (!fits(scale, value)) return;
+    is_whole &= value == std::round(value);
     const double position = scale == Scale::log ? std::log10(value) : value;
     low = std::min(low, position);
     high = std::max(high, position);
@@ -30,6 +32,7 @@ struct Span {
   /// Takes in the top of `other`, but on a log axis not all of its depth, which would flatten the rest.
   void reach_for(const Span& other) {
     if (is_empty()) *this = other;
+    is_whole &= other.is_whole;
     high = std::max(high, other.high);
     low = std::min(low, scale == Scale::log ? std::max(other.low, low - 1) : other.low);
   }
@@ -49,12 +52,12 @@ std::string label_of(double value, int last, bool is_plain) {
   if (is_plain) return with_minus_sign(fmt::format("{:.{}f}", value, std::max(0, -last)));
   const int exponent = exponent_of(value);
   const std::string digits = fmt::format("{:.{}f}", value / std::pow(10, exponent), std::max(0, exponent - last));
-  return (digits == "1" ? "" : with_minus_sign(digits) + "×") + power_of_ten(exponent);
+  return with_minus_sign(digits) + "×" + power_of_ten(exponent);
 }
 
 bool reads_plainly(double largest) { return largest >= 1e-3 && largest < 1e6; }
 
-std::vector<Tick> even_ticks(double low, double high) {
+std::vector<Tick> even_ticks(double low, double high, bool is_whole) {
   const double largest = std::max(std::abs(low), std::abs(high));
   const bool is_plain = reads_plainly(largest);
   const bool has_long_labels = !is_plain || largest > 1e3 * (high - low);
@@ -62,6 +65,7 @@ std::vector<Tick> even_ticks(double low, double high) {
   double step = std::pow(10, exponent_of(least_step));
   const double ratio = least_step / step;
   step *= ratio > 5 ? 10 : (ratio > 2 ? 5 : 2);
+  if (is_whole && high - low > 1) step = std::max(step, 1.0);
   std::vector<Tick> ticks;
   for (auto i = std::int64_t(std::ceil(low / step)); double(i) * step <= high; ++i) {
     ticks.push_back({double(i) * step, label_of(double(i) * step, exponent_of(step), is_plain)});
@@ -69,9 +73,9 @@ std::vector<Tick> even_ticks(double low, double high) {
   return ticks;
 }
 
-std::vector<Tick> log_ticks(double low, double high) {
+std::vector<Tick> log_ticks(double low, double high, bool is_whole) {
   const double decades = std::log10(high) - std::log10(low);
-  if (decades < 1) return even_ticks(low, high);
+  if (decades < 1) return even_ticks(low, high, is_whole);
   const int stride = int(decades / 7.5) + 1;
   const bool labels_between = decades < 2.05;
   const bool is_plain = labels_between && reads_plainly(low * 2) && reads_plainly(high * 10);
@@ -82,7 +86,8 @@ std::vector<Tick> log_ticks(double low, double high) {
       const bool is_between = labels_between && (is_plain || decades < 1.5 ? digit == 2 || digit == 5 : digit == 3);
       const bool is_labelled = digit == 1 ? exponent % stride == 0 : is_between;
       if (value < low || value > high || (!is_labelled && stride > 5)) continue;
-      ticks.push_back({value, is_labelled ? label_of(value, exponent, is_plain) : ""});
+      const std::string label = digit == 1 && !is_plain ? power_of_ten(exponent) : label_of(value, exponent, is_plain);
+      ticks.push_back({value, is_labelled ? label : ""});
     }
   }
   return ticks;
@@ -95,8 +100,8 @@ AxisLayout layout_of(const Span& span, double margin, bool rests_on_zero = false
   if (span.high - span.low <= 1e-9 * size + 1 / largest_drawn) room = size > 1 / largest_drawn ? size / 5 : 1;
   const double low = rests_on_zero && span.low == 0 ? 0 : span.low - room;
   const double high = span.high + room;
-  if (!is_log) return {low, high, even_ticks(low, high)};
-  return {std::pow(10, low), std::pow(10, high), log_ticks(std::pow(10, low), std::pow(10, high))};
+  if (!is_log) return {low, high, even_ticks(low, high, span.is_whole)};
+  return {std::pow(10, low), std::pow(10, high), log_ticks(std::pow(10, low), std::pow(10, high), span.is_whole)};
 }
 
 }  // namespace

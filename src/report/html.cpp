@@ -73,15 +73,20 @@ std::string inline_svg(std::string_view svg, const std::string& prefix, const st
 
 std::string note_on_undrawn(const Figure& figure) {
   std::size_t count = 0;
+  bool skips_zero = false;
   for (const Series& series : figure.series) {
     if (series.style != Style::curve && series.style != Style::points && series.style != Style::left_out) continue;
     for (std::size_t i = 0; i < series.y.size(); ++i) {
-      if (!std::isnan(series.x[i]) && !std::isnan(series.y[i]) && !is_drawn(figure, series, i)) ++count;
+      if (std::isnan(series.x[i]) || std::isnan(series.y[i]) || is_drawn(figure, series, i)) continue;
+      const bool is_at_zero = series.x[i] == 0 && figure.x.scale == Scale::log;
+      skips_zero |= is_at_zero;
+      count += is_at_zero ? 0 : 1;
     }
   }
-  if (count == 0) return {};
-  return fmt::format(" Not drawn: {} point{} infinite, or not positive on a log axis.", count,
-                     count == 1 ? " that is" : "s that are");
+  std::string note = skips_zero ? fmt::format(" The log axis leaves out {} 0.", html_text(figure.x.label)) : "";
+  if (count == 0) return note;
+  return note + fmt::format(" Not drawn: {} point{} infinite, or not positive on a log axis.", count,
+                            count == 1 ? " that is" : "s that are");
 }
 
 std::string html_of(const Figure& figure, const Drawing& drawing) {

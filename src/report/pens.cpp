@@ -73,13 +73,13 @@ Pen pen_for(const Figure& figure, const Series& series) {
     case Style::points:
       return {.mark = mark(shape, 0.8)};
     case Style::exact:
-      return {.line = line(0.8, "(4,3)")};
+      return {.line = line(0.8, "(7,5)")};
     case Style::fit:
       return {.line = line(0.8)};
     case Style::guide:
-      return {.line = line(0.8, series.colour % 2 == 0 ? "(10,3)" : "(8,3,1,3)")};
+      return {.line = line(0.8, series.colour % 2 == 0 ? "(16,6)" : "(14,5,2,5)")};
     case Style::floor:
-      return {.line = line(1, "(1,2)")};
+      return {.line = line(1.1, "(2,4)")};
     case Style::censored:
       return {.mark = mark(rising_triangle, 1)};
     case Style::left_out:

@@ -136,7 +136,7 @@ Table last_estimates(const io::RunRecord& record, const std::vector<Track>& trac
     const Estimate& estimate = track.last;
     const std::optional<std::size_t> coordinate = coordinate_of(estimate.metric);
     const bool is_named = coordinate && !record.coordinates.empty();
-    table.rows.push_back({estimate.metric + (is_named ? " " + coordinate_name(record, *coordinate) : ""),
+    table.rows.push_back({estimate.metric + (is_named ? ' ' + coordinate_name(record, *coordinate) : ""),
                           rounded(estimate.value, 6), rounded(estimate.standard_error, 2), rounded(estimate.floor, 2),
                           rounded(track.curve.exact.empty() ? missing : track.curve.exact.back(), 6),
                           std::string(name_of(estimate.kind)), estimate.method});
@@ -150,7 +150,7 @@ Table last_estimates(const io::RunRecord& record, const std::vector<Track>& trac
 }
 
 Table history(const std::vector<const Measurement*>& measurements) {
-  Table table{"Every step shown", {"step", "time"}, {}, true};
+  Table table{"Estimates at every step", {"step", "time"}, {}, true};
   for (const Measurement* measurement : measurements) {
     std::vector<std::string>& row = table.rows.emplace_back();
     row = {std::to_string(measurement->step), rounded(measurement->time, 5)};

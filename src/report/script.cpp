@@ -20,7 +20,6 @@ constexpr double width = 244.8;
 constexpr double font_size = 8;
 constexpr double frame_height = 142;
 constexpr double below_frame = 29;
-constexpr double right_of_frame = 12;
 constexpr double key_row = 10.5;
 constexpr double key_sample = 16;
 constexpr double gap = 4;
@@ -68,6 +67,12 @@ KeyLayout key_for(const Figure& figure) {
   return key;
 }
 
+double label_width(const Tick& tick) {
+  std::string letters = tick.label;
+  std::erase_if(letters, [](char c) { return c == '^' || c == '{' || c == '}'; });
+  return font_size * width_of(letters);
+}
+
 class ScriptWriter {
  public:
   ScriptWriter(const Figure& figure, const Axes& axes)
@@ -75,23 +80,19 @@ class ScriptWriter {
         axes_(&axes),
         key_(key_for(figure)),
         height_(below_frame + frame_height + 1.5 * gap + key_row * double(key_.rows)) {
-    for (const Tick& tick : axes.y.ticks) {
-      std::string letters = tick.label;
-      std::erase_if(letters, [](char c) { return c == '^' || c == '{' || c == '}'; });
-      left_ = std::max(left_, 2.5 * gap + font_size * (1 + width_of(letters)));
-    }
+    for (const Tick& tick : axes.y.ticks) left_ = std::max(left_, 2.5 * gap + font_size + label_width(tick));
+    for (const Tick& tick : axes.x.ticks) right_ = std::max(right_, 1 + label_width(tick) / 2);
   }
 
   std::string write(std::string_view stem) {
     add("reset\nset encoding utf8\nset datafile separator comma\nunset key\nset clip two\nset errorbars 0");
     add("set border lw 0.6\nset tics scale 0.7, 0.35\nset grid xtics ytics lt 1 lc rgb '#ececec' lw 0.4");
     add("set margins at screen {:.4f}, at screen {:.4f}, at screen {:.4f}, at screen {:.4f}", left_ / width,
-        1 - right_of_frame / width, below_frame / height_, (below_frame + frame_height) / height_);
+        1 - right_ / width, below_frame / height_, (below_frame + frame_height) / height_);
     add_axis('x', figure_->x, axes_->x);
     add_axis('y', figure_->y, axes_->y);
     add("set xtics offset 0, 0.15\nset ytics offset 0.4, 0");
-    add_text(fitted_to((width - left_) / font_size, figure_->x.label), (left_ + width - right_of_frame) / 2, 6.5,
-             "center");
+    add_text(fitted_to((width - left_) / font_size, figure_->x.label), (left_ + width - right_) / 2, 6.5, "center");
     add_text(fitted_to(frame_height / font_size + 1, figure_->y.label), 6.5, below_frame + frame_height / 2,
              "center rotate by 90");
     add_key();
@@ -106,7 +107,7 @@ class ScriptWriter {
         2 * height_, 2 * font_size);
     add("set output '{}.svg'\nplot \\\n  {}", stem, fmt::join(clauses(), ", \\\n  "));
     add("if (strstrt(GPVAL_TERMINALS, ' pdfcairo ') > 0) {{");
-    add("  set terminal pdfcairo size {:.3f}in, {:.3f}in font 'Helvetica,{}' fontscale 0.75 lw 1.7 pointscale 0.62",
+    add("  set terminal pdfcairo size {:.3f}in, {:.3f}in font 'Helvetica,{}' fontscale 0.75 lw 1.7 pointscale 0.7",
         width / 72, height_ / 72, font_size);
     add("  set output '{}.pdf'\n  replot\n}}\nunset output", stem);
     return std::move(text_);
@@ -142,7 +143,7 @@ class ScriptWriter {
 
   /// Laid out here, since gnuplot's own key drops or overlaps entries that it finds too long.
   void add_key() {
-    const double centred = (left_ + width - right_of_frame - key_.width) / 2;
+    const double centred = (left_ + width - right_ - key_.width) / 2;
     const double start = std::max(gap, std::min(centred, width - gap - key_.width));
     for (std::size_t i = 0; i < key_.entries.size(); ++i) {
       const Pen pen = pen_for(*figure_, *key_.entries[i]);
@@ -187,6 +188,7 @@ class ScriptWriter {
   KeyLayout key_;
   double height_;
   double left_ = 36;
+  double right_ = 12;
   std::string text_;
 };
 
