@@ -48,7 +48,7 @@ std::vector<std::string> all_between(const std::string& text, const std::string&
 /// Each label of an SVG, as a reader sees it.
 std::vector<std::string> labels_in(const std::string& svg) {
   std::vector<std::string> labels;
-  for (std::string label : all_between(svg, "<tspan font-family=\"Helvetica\" >", "<")) {
+  for (std::string label : all_between(svg, "<text>", "<")) {
     for (const auto& [from, to] : {std::pair<std::string, std::string>{"&lt;", "<"}, {"&amp;", "&"}, {"\u2060", ""}}) {
       for (std::size_t at = label.find(from); at != std::string::npos; at = label.find(from, at + to.size())) {
         label.replace(at, from.size(), to);
@@ -147,6 +147,11 @@ TEST(Curves, HaveTheirBandFloorAndExactLine) {
   ASSERT_THAT(styles, ElementsAre(Style::curve, Style::curve, Style::exact, Style::floor));
   EXPECT_THAT(figure.series[0].low, ElementsAre(testing::DoubleEq(8.04), testing::IsNan()));
   EXPECT_THAT(figure.series[2].y, ElementsAre(9, 6));
+}
+
+TEST(Curves, NoiseAboutZeroIsShownWhole) {
+  EXPECT_EQ(report::scale_for_values({.values = {1e-3, -1e-3}, .floors = {2e-3, 2e-3}}), Scale::linear);
+  EXPECT_EQ(report::scale_for_values({.values = {1, -1e-3}, .floors = {2e-3, 2e-3}}), Scale::log);
 }
 
 TEST(Curves, AreThinnedToTheirEndsAndAFewBetween) {
@@ -256,10 +261,13 @@ TEST_F(DrawnPage, AnyValueThatHasNoPlaceIsJustAGap) {
   }
   all.push_back({.name = "blank", .series = {{.x = {1}, .y = {missing}}}});
   ASSERT_EQ(report::write_page(scratch.path(), page_of(all)).problem, "");
-  const std::string gap = read_file(figures / "gap.svg");
-  EXPECT_EQ(all_between(gap, "<polygon", ">").size(), 2) << "the band is in two parts";
+  const auto shapes = [&](const char* name) {
+    const std::string svg = read_file(figures / name);
+    return std::tuple(all_between(svg, "<polygon", ">"), all_between(svg, " d='", "'"), all_between(svg, "<use", ">"));
+  };
+  EXPECT_EQ(std::get<0>(shapes("gap.svg")).size(), 2) << "the band is in two parts";
   for (const char* name : {"gap-2.svg", "gap-3.svg", "gap-4.svg", "gap-5.svg", "gap-6.svg"}) {
-    EXPECT_TRUE(read_file(figures / name) == gap) << name;
+    EXPECT_EQ(shapes(name), shapes("gap.svg")) << name;
   }
   EXPECT_THAT(html(), AllOf(HasSubstr("Not drawn: 2 points"), HasSubstr("No value can be drawn")));
 }

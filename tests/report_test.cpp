@@ -187,6 +187,28 @@ TEST_F(UndrawnRunReport, ShowsTheEstimatesAndMarginals) {
   EXPECT_EQ(drawn("marginal-radius", "exact").at(5).number("y"), expected.target[5]);
 }
 
+// ULA on N(0, 1) takes a variance v to (1 - eta)^2 v + 2 eta.
+TEST_F(UndrawnRunReport, DrawsTheExactLawWhereThereIsOne) {
+  for (const bool is_automatic : {false, true}) {
+    spec.auto_step_size = is_automatic;
+    const double eta = run(spec, {.out = out, .force = true}).spec.step_size;
+    const std::vector<CsvRow> exact = drawn("r2", "exact");
+    ASSERT_EQ(exact.size(), 6);
+    for (const CsvRow& row : exact) {
+      const double settled = 1 / (1 - eta / 2);
+      EXPECT_NEAR(row.number("y"), 2 * (settled + (9 - settled) * std::pow(1 - eta, 2 * row.number("x"))), 1e-9);
+    }
+  }
+  EXPECT_FALSE(drawn("w2", "exact").empty());
+
+  spec.reference = scratch.write_sample(Ensemble(spec).states(), 2);
+  ASSERT_EQ(run(spec, {.out = out, .force = true}).steps_taken, 40);
+  EXPECT_TRUE(drawn("w2", "exact").empty()) << "the estimate is of another distance";
+  spec.scheme = {"mala"};
+  ASSERT_EQ(run(spec, {.out = out, .force = true}).steps_taken, 40);
+  EXPECT_TRUE(drawn("r2", "exact").empty());
+}
+
 TEST_F(UndrawnRunReport, SaysThatChainsDivergedOrWereStopped) {
   spec.potential = {"double-well"};
   ASSERT_GT(run(spec, {.out = out}).divergence.count, 0);

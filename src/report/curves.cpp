@@ -37,7 +37,11 @@ Scale scale_for_values(const Curve& curve) {
     least = std::min(least, value);
     most = std::max(most, value);
   }
-  return (has_any(curve.floors) && most > 0) || (least > 0 && most > 30 * least) ? Scale::log : Scale::linear;
+  double floor = 0;
+  for (const double level : curve.floors) floor = std::fmax(floor, level);
+  // Of noise about zero, a log axis would show only the half that is too high.
+  const bool is_distance = floor > 0 && (least > 0 || most > 10 * floor);
+  return is_distance || (least > 0 && most > 30 * least) ? Scale::log : Scale::linear;
 }
 
 std::vector<std::size_t> thinned(std::span<const double> steps, Scale scale, std::size_t most) {

@@ -28,7 +28,7 @@ void add_curve(Figure& figure, const Curve& curve, const std::string& label, int
 /// Logarithmic if the rising steps crowd towards the start.
 [[nodiscard]] Scale scale_for_steps(std::span<const double> steps);
 
-/// Logarithmic for a distance, which has a floor, and for positive values that span more than a factor of 30.
+/// Logarithmic for a distance, unless it is only noise about zero, and for values that span a factor of over 30.
 [[nodiscard]] Scale scale_for_values(const Curve& curve);
 
 /// The first and last of the rising steps, and others evenly along the axis: all of them, or at most `most`.

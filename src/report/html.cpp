@@ -53,10 +53,11 @@ pre { padding: .75rem; background: #f5f5f5; font-size: .85rem; white-space: pre-
 
 /// gnuplot names the same things alike in every figure, and gives each a tooltip.
 std::string inline_svg(std::string_view svg, const std::string& prefix, const std::string& title) {
-  constexpr std::string_view opening = "<svg";
-  std::string html = fmt::format(R"({} role="img" aria-label="{}")", opening, html_text(title));
-  std::size_t done = svg.find('>', svg.find(opening));
-  html += svg.substr(0, done).substr(std::min(svg.find(opening) + opening.size(), done));
+  constexpr std::string_view box = "viewBox=\"";
+  const std::size_t box_start = svg.find(box);
+  std::string html = fmt::format(R"(<svg role="img" aria-label="{}" {}")", html_text(title),
+                                 svg.substr(box_start, svg.find('"', box_start + box.size()) - box_start));
+  std::size_t done = svg.find('>', box_start);
   for (std::size_t start = svg.find('<', done); start != std::string_view::npos; start = svg.find('<', done)) {
     html += svg.substr(done, start - done);
     const bool is_dropped = svg.substr(start).starts_with("<title>") || svg.substr(start).starts_with("<desc>");

@@ -52,11 +52,16 @@ std::vector<Track> tracks_of(const std::vector<const Measurement*>& measurements
       track->curve.floors.push_back(estimate.floor.value_or(missing));
     }
   }
+  // Past divergence there is nothing to compare with.
+  std::vector<std::int64_t> steps;
+  for (const Measurement* measurement : measurements) {
+    if (measurement->diverged == 0) steps.push_back(measurement->step);
+  }
   for (Track& track : tracks) {
-    const std::vector<std::int64_t> steps(track.curve.steps.begin(), track.curve.steps.end());
     for (const std::optional<double>& value : exact(track.last.metric, steps)) {
       track.curve.exact.push_back(value.value_or(missing));
     }
+    track.curve.exact.resize(track.curve.steps.size(), missing);
   }
   return tracks;
 }
@@ -73,7 +78,7 @@ Section opening(const io::RunRecord& record) {
   const auto warn = [&](const std::string& text) { section.blocks.emplace_back(Paragraph{text, true}); };
   if (result.divergence.count > 0) {
     warn(
-        fmt::format("{} of {} chains diverged, the first at step {}. From there on there are no estimates, since the "
+        fmt::format("{} of {} chains diverged, the first at step {}. No estimate is given after that, since the "
                     "other chains are no fair sample.",
                     result.divergence.count, spec.chains, result.divergence.first_step.value_or(0)));
   }
@@ -138,8 +143,7 @@ Table last_estimates(const io::RunRecord& record, const std::vector<Track>& trac
     const bool is_named = coordinate && !record.coordinates.empty();
     table.rows.push_back({estimate.metric + (is_named ? ' ' + coordinate_name(record, *coordinate) : ""),
                           rounded(estimate.value, 6), rounded(estimate.standard_error, 2), rounded(estimate.floor, 2),
-                          rounded(track.curve.exact.empty() ? missing : track.curve.exact.back(), 6),
-                          std::string(name_of(estimate.kind)), estimate.method});
+                          rounded(track.curve.exact.back(), 6), std::string(name_of(estimate.kind)), estimate.method});
   }
   for (std::size_t column = table.header.size(); column-- > 2;) {
     if (std::ranges::any_of(table.rows, [&](const auto& row) { return !row[column].empty(); })) continue;
