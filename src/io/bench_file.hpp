@@ -1,4 +1,4 @@
-// bench.csv. Each row says what was timed and where, so the files of several machines can be joined.
+// bench.csv. Each row says what was timed and where, so the page needs no other file.
 #pragma once
 
 #include <mixula/bench.hpp>

@@ -24,11 +24,13 @@ Section section_against(const std::string& key, const std::string& label, const 
                "The median of the timed legs, in a band from the slowest to the fastest.",
                {label, Scale::log},
                {"coordinate updates per second", Scale::log}};
+  // The number of chains changes with dim, so there a total would hide the trend.
+  const bool is_per_chain = key == "dim";
   Figure memory{"memory-" + key,
                 "Memory",
-                "Allocated for the states and for stepping, with the table's dim and chains.",
+                "Allocated for the states and for stepping.",
                 {label, Scale::log},
-                {"memory (bytes)", Scale::log}};
+                {is_per_chain ? "bytes per chain" : "bytes", Scale::log}};
   Table table{.header = bench_header()};
   Section section{"Against " + label};
   std::vector<Block> notes;
@@ -41,7 +43,7 @@ Section section_against(const std::string& key, const std::string& label, const 
     }
     table.rows.push_back(bench_cells(row));
     const auto x = double(key == "dim" ? row.dim : row.chains);
-    add_point(memory, row.precision, x, row.bytes);
+    add_point(memory, row.precision, x, is_per_chain ? row.bytes / double(row.chains) : row.bytes);
     add_point(speed, row.precision, x, row.rate);
     Series& series = *std::ranges::find(speed.series, row.precision, &Series::label);
     series.low.push_back(row.slowest);

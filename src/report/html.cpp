@@ -42,7 +42,7 @@ pre { padding: .75rem; background: #f5f5f5; font-size: .85rem; white-space: pre-
 @media print {
   body { font-size: 10pt; max-width: none; padding: 0; }
   h2, h3 { break-after: avoid; }
-  tr, pre { break-inside: avoid; }
+  table, tr, pre { break-inside: avoid; }
   table, pre, figcaption { font-size: 8.5pt; }
   .figures { grid-template-columns: 1fr 1fr; }
   .table { overflow: visible; }

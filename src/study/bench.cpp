@@ -137,8 +137,11 @@ BenchResult bench(const Spec& spec, const BenchOptions& options) {
   base.backend = probe.spec().backend;
 
   const std::vector<BenchRow> planned = planned_rows(base, options, spec.chains, implied > 0);
-  std::optional<io::StagedFile> file;
-  if (!options.out.empty()) io::start_file(file, options.out, io::bench_name);
+  if (!options.out.empty()) {
+    // Tried now and dropped, so that a refusal comes before the wait and Ctrl-C leaves no partial file.
+    std::optional<io::StagedFile> trial;
+    io::start_file(trial, options.out, io::bench_name);
+  }
   BenchResult result{report::describe(probe.spec().potential), report::describe(spec.scheme), probe.device(),
                      std::string(version())};
   if (options.on_progress) options.on_progress(result);
@@ -148,9 +151,8 @@ BenchResult bench(const Spec& spec, const BenchOptions& options) {
     result.rows.push_back(std::move(row));
     if (options.on_progress) options.on_progress(result);
   }
-  if (!file) return result;
-  file->write(io::bench_text(result));
-  file->commit();
+  if (options.out.empty()) return result;
+  io::write_file(options.out / io::bench_name, io::bench_text(result));
   result.report = report::write_page(options.out, report::bench_page(result));
   return result;
 }
