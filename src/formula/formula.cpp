@@ -64,6 +64,20 @@ Real profile(const Program& program, const Tape& tape, Real input) {
 
 }  // namespace
 
+double value_of(std::string_view text, std::int64_t dim) {
+  const Values no_parameters;
+  const Request request{text, Variable::radius, dim, no_parameters};
+  const Syntax tree = parse(text);
+  check_names(request, tree);
+  Graph graph;
+  const Id value = expand(graph, {unroll(graph, request, tree)}, Inputs::any)[0];
+  for (const Id id : graph.needed_by({value})) {
+    if (graph[id].op == Op::input) refuse(text, "it may depend on d alone");
+  }
+  const Program program = schedule(graph, request.variable, dim, value, {});
+  return profile(program, program.energy, 0.0);
+}
+
 Formula::Formula(std::string_view text, Variable variable, std::int64_t dim, const Values& parameters)
     : program_(std::make_shared<const Program>(compile({text, variable, dim, parameters}))) {}
 

@@ -20,6 +20,9 @@ enum class Variable {
 /// Named parameters. A list is indexed, as y[j].
 using Values = std::map<std::string, std::vector<double>>;
 
+/// The value of a formula in d alone. Throws InputError.
+[[nodiscard]] double value_of(std::string_view text, std::int64_t dim);
+
 struct Program;
 
 /// Immutable, so cheap to copy and safe to share between threads.

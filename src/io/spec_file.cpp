@@ -1,8 +1,7 @@
 // From TOML and command-line settings to a Spec. Types are checked here, and values where they are used.
-#include <fmt/format.h>
-#include <toml++/toml.h>
+#include "io/spec_file.hpp"
 
-#include <mixula/spec.hpp>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -151,31 +150,52 @@ toml::table parse_file(const std::filesystem::path& path) {
 
 }  // namespace
 
-Spec load_spec(const std::filesystem::path& file, const std::vector<Setting>& settings) {
-  toml::table table;
-  if (!file.empty()) {
-    table = parse_file(file);
-    for (const std::string_view key : io::path_keys) {
-      auto* path = table.at_path(key).as_string();
-      if (path != nullptr && !path->get().empty()) *path = (file.parent_path() / path->get()).string();
-    }
-  }
-  for (const Setting& setting : settings) io::apply(setting, table);
+namespace io {
 
-  Spec spec;
-  if (const toml::node* step = table.get("step_size"); step != nullptr && step->is_string()) {
-    if (step->ref<std::string>() != "auto") refuse("step_size", *step, "must be a number or auto");
-    spec.auto_step_size = true;
-    table.insert_or_assign("step_size", 0.0);
+toml::table parse_spec(const std::filesystem::path& file) {
+  if (file.empty()) return {};
+  toml::table table = parse_file(file);
+  for (const std::string_view key : path_keys) {
+    auto* path = table.at_path(key).as_string();
+    if (path != nullptr && !path->get().empty()) *path = (file.parent_path() / path->get()).string();
   }
-  std::vector<std::string_view> known;
-  io::for_each_key(spec, [&](std::string_view key, std::string_view, const auto&) { known.push_back(key); });
+  return table;
+}
+
+void read_keys(const toml::table& table, std::span<const std::string_view> others, Spec& spec) {
+  std::vector<std::string_view> known(others.begin(), others.end());
+  for_each_key(spec, [&](std::string_view key, std::string_view, const auto&) { known.push_back(key); });
   for (const auto& [key, value] : table) {
     if (std::ranges::find(known, key.str()) == known.end()) refuse_unknown("key", key, known);
   }
-  io::for_each_key(spec, [&](std::string_view key, std::string_view, auto& member) {
-    if (const toml::node* node = table.get(key)) read(key, *node, member);
+  if (const toml::node* step = table.get("step_size")) {
+    spec.auto_step_size = step->is_string();
+    if (step->is_string() && step->ref<std::string>() != "auto") {
+      refuse("step_size", *step, "must be a number or auto; a formula in d is for mixula sweep");
+    }
+    spec.step_size = 0;
+  }
+  for_each_key(spec, [&](std::string_view key, std::string_view, auto& member) {
+    const toml::node* node = table.get(key);
+    if (node != nullptr && !(key == "step_size" && spec.auto_step_size)) read(key, *node, member);
   });
+}
+
+void read_value(std::string_view key, const toml::node& node, double& value) { read(key, node, value); }
+void read_value(std::string_view key, const toml::node& node, std::int64_t& value) { read(key, node, value); }
+void read_value(std::string_view key, const toml::node& node, std::string& value) { read(key, node, value); }
+void read_value(std::string_view key, const toml::node& node, std::vector<double>& values) { read(key, node, values); }
+
+}  // namespace io
+
+Spec load_spec(const std::filesystem::path& file, const std::vector<Setting>& settings) {
+  toml::table table = io::parse_spec(file);
+  for (const Setting& setting : settings) io::apply(setting, table);
+  for (const std::string_view key : io::sweep_keys) {
+    if (table.contains(key)) throw InputError(fmt::format("the spec sets {}, so run it with mixula sweep", key));
+  }
+  Spec spec;
+  io::read_keys(table, {}, spec);
 
   std::vector<std::string_view> absent;
   std::ranges::copy_if(io::required_keys, std::back_inserter(absent), [&](auto key) { return !table.contains(key); });

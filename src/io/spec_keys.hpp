@@ -36,6 +36,8 @@ void for_each_key(AnySpec& spec, const Visit& visit) {
 }
 
 inline constexpr std::array<std::string_view, 3> required_keys{"potential", "steps", "step_size"};
+inline constexpr std::array<std::string_view, 5> sweep_keys{"sweep", "convergence", "replicates", "max_steps",
+                                                            "bias_share"};
 inline constexpr std::array<std::string_view, 4> component_keys{"potential", "scheme", "init", "preconditioner"};
 
 /// Keys that name a file. In a spec file they are relative to it, since a spec and its data move together.

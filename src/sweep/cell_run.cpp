@@ -1,0 +1,84 @@
+#include "sweep/cell_run.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "model/schedule.hpp"
+#include "study/pacer.hpp"
+#include "sweep/curve.hpp"
+#include "sweep/distances.hpp"
+#include "sweep/identity.hpp"
+
+namespace mixula::sweeping {
+namespace {
+
+/// By the Poincare inequality, no coordinate relaxes in less time than its variance.
+double relaxation_time_of(Ensemble& ensemble) {
+  const Spec& spec = ensemble.spec();
+  double variance = spec.preconditioner.name == "none" ? 0 : 1;
+  if (variance == 0) {
+    for (const Estimate& each : ensemble.measure({"variance"})) variance = std::max(variance, each.value.value_or(0));
+  }
+  const auto friction = spec.scheme.parameters.find("friction");
+  if (friction == spec.scheme.parameters.end()) return variance;
+  const double rate = friction->second.values.front();
+  return std::max(rate * variance, 2 / rate);
+}
+
+/// The test looks twice as far back as a plateau reaches, so that the transient is well gone from that.
+bool has_just_settled(Ensemble& ensemble, Replicate& replicate) {
+  constexpr double ratio = 4;
+  constexpr std::size_t least_points = 4;
+  double watched_time = 0;
+  for (const std::string& metric : replicate.spec.metrics) {
+    if (!shows_settling(metric)) continue;
+    const Curve curve = curve_of(std::array{&std::as_const(replicate)}, metric);
+    if (!curve.why_short.empty()) continue;
+    const std::span<const Point> tail = curve.tail(ratio);
+    if (tail.size() < least_points || !is_flat(tail, 3, 0)) return false;
+    watched_time = tail.back().time - tail.front().time;
+  }
+  replicate.relaxation_time = relaxation_time_of(ensemble);
+  return watched_time >= 3 * replicate.relaxation_time;
+}
+
+}  // namespace
+
+CellRun run_for(const PlannedCell& planned, std::int64_t replicate, int threads) {
+  CellRun run{planned.spec, planned.settles_after};
+  run.spec.seed = seed_of(planned.seed_text, replicate);
+  run.spec.threads = threads;
+  return run;
+}
+
+std::optional<Replicate> run_replicate(const CellRun& run) {
+  Ensemble ensemble(run.spec);
+  Replicate replicate{.spec = ensemble.spec(), .device = ensemble.device(), .warnings = ensemble.warnings()};
+  Spec& spec = replicate.spec;
+  replicate.threads = spec.backend == Backend::cpu ? spec.threads : 0;
+  auto& schedule = std::get<std::vector<std::int64_t>>(spec.measure_at);
+
+  study::Pacer pacer(ensemble, run.goes_on);
+  for (const std::int64_t step : schedule) {
+    pacer.advance_to(step);
+    if (pacer.was_stopped()) return std::nullopt;
+    Measurement& measurement = replicate.measurements.emplace_back();
+    measurement = {step, model::time_after(spec, step), pacer.divergence().count, {}};
+    replicate.seconds_measuring += study::seconds_for([&] { measurement.estimates = ensemble.measure(spec.metrics); });
+    if (measurement.diverged > 0) break;
+    if (run.settles_after && step >= *run.settles_after && has_just_settled(ensemble, replicate)) {
+      replicate.stopped_on_settling = true;
+      break;
+    }
+  }
+  if (!replicate.stopped_on_settling) replicate.relaxation_time = relaxation_time_of(ensemble);
+  schedule.resize(replicate.measurements.size());
+  spec.steps = schedule.back();
+  replicate.divergence = pacer.divergence();
+  replicate.seconds_advancing = pacer.seconds();
+  if (!run.samples.empty()) ensemble.save(run.samples);
+  return replicate;
+}
+
+}  // namespace mixula::sweeping

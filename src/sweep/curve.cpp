@@ -1,0 +1,126 @@
+#include "sweep/curve.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "sweep/distances.hpp"
+
+namespace mixula::sweeping {
+namespace {
+
+constexpr double plateau_ratio = 2.3;
+
+/// A perfect sample's root mean square and its standard deviation, in floors, for the distances that are not centred.
+constexpr double null_level = 0.69;
+constexpr double null_spread = 0.2;
+
+struct Sums {
+  double time = 0;
+  double count = 0;
+  double values = 0;
+  double squares = 0;
+  double variances = 0;
+  double floors = 0;
+};
+
+Point average(std::int64_t step, const Sums& sums, const Distance* distance) {
+  Point point{double(step), sums.time, sums.values / sums.count, std::sqrt(sums.variances) / sums.count,
+              sums.floors / sums.count};
+  if (distance == nullptr) return point;
+  if (distance->noise == Noise::centred) {
+    point.floor /= std::sqrt(sums.count);
+    point.error = std::max(point.error, point.floor / 2);
+    return point;
+  }
+  point.error = std::max(point.error, null_spread * point.floor / std::sqrt(sums.count));
+  if (distance->noise == Noise::in_squares && std::isfinite(point.value)) {
+    const double raw = point.value;
+    point.value = std::sqrt(std::max(sums.squares / sums.count - std::pow(null_level * point.floor, 2), 0.0));
+    if (raw > 0) point.error *= raw / std::max(point.value, raw / 2);
+  }
+  return point;
+}
+
+double mean_of(std::span<const Point> points, double Point::*member) {
+  double sum = 0;
+  for (const Point& point : points) sum += point.*member;
+  return sum / double(points.size());
+}
+
+}  // namespace
+
+std::span<const Point> Curve::tail(double ratio) const {
+  if (points.empty()) return {};
+  return {std::ranges::lower_bound(points, points.back().step / ratio, {}, &Point::step), points.end()};
+}
+
+Curve curve_of(std::span<const Replicate* const> replicates, const std::string& metric) {
+  Curve curve{.stopped_on_settling = true};
+  std::map<std::int64_t, Sums> by_step;
+  for (const Replicate* replicate : replicates) {
+    curve.relaxation_time += replicate->relaxation_time / double(replicates.size());
+    curve.stopped_on_settling &= replicate->stopped_on_settling;
+    for (const Measurement& measurement : replicate->measurements) {
+      const auto estimate = std::ranges::find(measurement.estimates, metric, &Estimate::metric);
+      if (estimate == measurement.estimates.end()) continue;
+      curve.kind = std::max(curve.kind, estimate->kind);
+      if (!estimate->value) {
+        if (&measurement == &replicate->measurements.back()) curve.why_short = estimate->method;
+        continue;
+      }
+      Sums& sums = by_step[measurement.step];
+      sums.time = measurement.time;
+      sums.count += 1;
+      sums.values += *estimate->value;
+      sums.squares += std::pow(*estimate->value, 2);
+      sums.variances += std::pow(estimate->standard_error.value_or(0), 2);
+      sums.floors += estimate->floor.value_or(0);
+    }
+  }
+  const Distance* distance = find_distance(metric);
+  for (const auto& [step, sums] : by_step) curve.points.push_back(average(step, sums, distance));
+  return curve;
+}
+
+Curve curve_of(const Cell& cell, const std::string& metric) {
+  std::vector<const Replicate*> replicates;
+  replicates.reserve(cell.replicates.size());
+  for (const auto& [number, replicate] : cell.replicates) replicates.push_back(&replicate);
+  return curve_of(replicates, metric);
+}
+
+bool is_flat(std::span<const Point> points, double errors, double slack) {
+  const double mean = mean_of(points, &Point::value);
+  return std::ranges::all_of(points, [&](const Point& point) {
+    return std::abs(point.value - mean) <= std::max(errors * point.error, slack);
+  });
+}
+
+bool has_settled(const Curve& curve, double slack) {
+  if (curve.stopped_on_settling) return true;
+  const std::span<const Point> tail = curve.tail(plateau_ratio);
+  if (tail.empty() || tail.back().step == 0) return false;
+  // Over a relaxation time, what is left of the transient falls by e at least. With too few points to span one, the
+  // run's length has to vouch for it.
+  constexpr double unwatched_relaxations = 20;
+  const bool is_long = tail.back().time - tail.front().time >= curve.relaxation_time ||
+                       tail.back().time >= unwatched_relaxations * curve.relaxation_time;
+  return is_long && is_flat(tail, 4, slack);
+}
+
+Point plateau_of(const Curve& curve) {
+  const std::span<const Point> tail = curve.tail(plateau_ratio);
+  // Linear tails relax four times as slowly as their variance suggests, and lighter ones faster.
+  const double memory = 4 * curve.relaxation_time;
+  double variance = 0;
+  double carried = 0;
+  for (std::size_t i = 0; i < tail.size(); ++i) {
+    if (i > 0) carried = (carried + tail[i - 1].error) * std::exp((tail[i - 1].time - tail[i].time) / memory);
+    variance += tail[i].error * (tail[i].error + 2 * carried);
+  }
+  return {tail.back().step, tail.back().time, mean_of(tail, &Point::value), std::sqrt(variance) / double(tail.size()),
+          tail.front().floor};
+}
+
+}  // namespace mixula::sweeping

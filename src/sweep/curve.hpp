@@ -1,0 +1,43 @@
+// A metric against the step, debiased and averaged over a cell's replicates, and the level at which it settles.
+#pragma once
+
+#include <mixula/sweep_result.hpp>
+
+#include <span>
+#include <string>
+#include <vector>
+
+namespace mixula::sweeping {
+
+struct Point {
+  double step = 0;
+  double time = 0;
+  double value = 0;
+  double error = 0;  ///< For a distance, at least what a perfect sample would show.
+  double floor = 0;
+};
+
+struct Curve {
+  std::vector<Point> points{};  ///< Where a replicate has a value.
+  Kind kind = Kind::exact;      ///< The weakest along it.
+  std::string why_short{};      ///< Set if the last measurement has no value.
+  double relaxation_time = 0;
+  bool stopped_on_settling = false;
+
+  /// The points from the last step divided by `ratio` on.
+  [[nodiscard]] std::span<const Point> tail(double ratio) const;
+};
+
+[[nodiscard]] Curve curve_of(std::span<const Replicate* const> replicates, const std::string& metric);
+[[nodiscard]] Curve curve_of(const Cell& cell, const std::string& metric);
+
+/// Whether every point is within `errors` standard errors of their mean, or else within `slack`.
+[[nodiscard]] bool is_flat(std::span<const Point> points, double errors, double slack);
+
+/// Whether the curve's end is flat, over long enough for that to mean that it will stay so.
+[[nodiscard]] bool has_settled(const Curve& curve, double slack = 0);
+
+/// The mean of the curve's end, with an error that allows for the points' sharing their chains.
+[[nodiscard]] Point plateau_of(const Curve& curve);
+
+}  // namespace mixula::sweeping

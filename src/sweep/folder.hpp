@@ -1,0 +1,33 @@
+#pragma once
+
+#include <mixula/sweep.hpp>
+
+#include <cstdio>
+#include <memory>
+
+#include "sweep/plan.hpp"
+
+namespace mixula::sweeping {
+
+/// Gives the plan's cells the replicates that options.out holds for them. Returns whether it holds others too, which
+/// without `force` is an InputError. Touches nothing.
+bool adopt_stored(const SweepOptions& options, Plan& plan);
+
+/// A sweep's folder, held against other processes for as long as this lasts.
+class Folder {
+ public:
+  /// Adopts what is stored, and with `force` discards the rest. Throws InputError.
+  Folder(const SweepOptions& options, Plan& plan);
+
+  /// Once this returns, the replicate outlives the process.
+  void keep(const Cell& cell, std::int64_t number, const Replicate& replicate);
+
+ private:
+  using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+  std::filesystem::path path_;
+  File lock_{nullptr, std::fclose};
+  File journal_{nullptr, std::fclose};
+};
+
+}  // namespace mixula::sweeping

@@ -1,0 +1,242 @@
+#include "sweep/plan.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <set>
+#include <utility>
+
+#include "formula/formula.hpp"
+#include "input/checks.hpp"
+#include "io/sweep_file.hpp"
+#include "metrics/measurer.hpp"
+#include "model/parameters.hpp"
+#include "sweep/distances.hpp"
+#include "sweep/identity.hpp"
+#include "sweep/pool.hpp"
+
+namespace mixula::sweeping {
+namespace {
+
+constexpr std::int64_t max_ensembles = 1'000'000;
+
+bool names_component(const Axis& axis) { return axis.key.find('.') == std::string::npos || axis.key.ends_with(".name"); }
+
+/// Under a swept name, a component keeps those of the base's parameters that the new name has too.
+void drop_foreign_parameters(const Catalog& known, const Spec& base, Spec& spec) {
+  for (const auto& [member, entries] :
+       {std::pair{&Spec::potential, &known.potentials}, std::pair{&Spec::scheme, &known.schemes},
+        std::pair{&Spec::init, &known.starts}, std::pair{&Spec::preconditioner, &known.preconditioners}}) {
+    const auto takes = [entries = entries](const Component& component, std::string_view parameter) {
+      const auto entry = std::ranges::find(*entries, component.name, &CatalogEntry::name);
+      return entry != entries->end() && std::ranges::count(entry->parameters, parameter) > 0;
+    };
+    const Component& before = base.*member;
+    Component& now = spec.*member;
+    if (takes(before, model::any_name) && takes(now, model::any_name)) continue;
+    std::erase_if(now.parameters, [&](const auto& parameter) {
+      const std::string& name = parameter.first;
+      const bool was_taken = takes(before, name) || takes(before, model::any_name);
+      return before.parameters.contains(name) && was_taken && !takes(now, name);
+    });
+  }
+}
+
+void check_grid(const Sweep& grid) {
+  for (const Axis& axis : grid.axes) {
+    if (axis.values.empty()) throw InputError(fmt::format("sweep.{} lists no values", axis.key));
+    if (std::ranges::count(grid.axes, axis.key, &Axis::key) > 1) {
+      throw InputError(fmt::format("sweep.{} is given twice", axis.key));
+    }
+  }
+  if (!grid.convergence) return;
+  const std::vector<double>& epsilon = grid.convergence->epsilon;
+  if (epsilon.empty()) throw InputError("set convergence.epsilon to the accuracies to reach");
+  for (const double each : epsilon) {
+    require_positive("convergence.epsilon", each);
+    require(std::ranges::count(epsilon, each) == 1, "convergence.epsilon", each, "is listed twice");
+  }
+  require_distance("convergence.metric", grid.convergence->metric);
+}
+
+/// Steps spaced evenly in their logarithm, so that a larger budget only adds to them.
+std::vector<std::int64_t> open_ended_steps(const Spec& spec) {
+  const auto* per_tenfold = std::get_if<std::int64_t>(&spec.measure_at);
+  require(per_tenfold != nullptr, "measure_at", "a list",
+          "with max_steps it must be a count, the measurements for each tenfold of steps");
+  require_between("measure_at", *per_tenfold, 8, 1000);
+  std::vector<std::int64_t> steps{0};
+  for (int i = 0; steps.back() < spec.steps; ++i) {
+    const std::int64_t step = std::min<std::int64_t>(spec.steps, std::llround(std::pow(10, i / double(*per_tenfold))));
+    if (step > steps.back()) steps.push_back(step);
+  }
+  return steps;
+}
+
+double step_by_rule(const std::string& rule, std::int64_t dim) {
+  try {
+    return formula::value_of(rule, dim);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("step_size must be a number, auto or a formula in d: {}", error.what()));
+  }
+}
+
+std::string step_rule_of(const Sweep& own) {
+  std::string rule = own.base.auto_step_size ? "auto" : fmt::format("{}", own.base.step_size);
+  if (!own.step_rule.empty()) rule = own.step_rule;
+  if (own.bias_share) rule = fmt::format("tuned to a bias of {} epsilon", *own.bias_share);
+  return own.base.step_decay == 0 ? rule : fmt::format("{}, decaying as k^-{}", rule, own.base.step_decay);
+}
+
+void add_metrics(const Sweep& own, std::vector<std::string>& metrics) {
+  if (own.convergence && std::ranges::count(metrics, own.convergence->metric) == 0) {
+    metrics.push_back(own.convergence->metric);
+  }
+  if (own.max_steps && std::ranges::none_of(metrics, shows_settling)) metrics.emplace_back("r2");
+  metrics::check_names(metrics);
+}
+
+/// `own` is the sweep with this cell's values in place of its axes.
+void plan_cell(Sweep own, const FileDigests& digests, bool machine_is_swept, PlannedCell& planned) {
+  Spec& spec = own.base;
+  require_between("replicates", own.replicates, 1, max_ensembles);
+  planned.replicates = own.replicates;
+  if (own.bias_share) {
+    require(*own.bias_share > 0 && *own.bias_share < 1, "bias_share", *own.bias_share, "must be between 0 and 1");
+    require(planned.cell.tuned_for.has_value(), "bias_share", *own.bias_share, "needs convergence.epsilon");
+    require(spec.step_decay == 0, "step_decay", spec.step_decay, "leaves no stationary bias for bias_share to set");
+    planned.goal = {own.convergence->metric, *own.bias_share * *planned.cell.tuned_for};
+  }
+  add_metrics(own, spec.metrics);
+  planned.cell.step_rule = step_rule_of(own);
+  const Identity identity = identify(own, planned.goal, digests, machine_is_swept);
+  planned.cell.id = identity.id;
+  planned.seed_text = identity.seed_text;
+
+  if (own.max_steps) {
+    require_between("max_steps", *own.max_steps, std::max<std::int64_t>(spec.steps, 1), max_steps);
+    planned.settles_after = std::exchange(spec.steps, *own.max_steps);
+    spec.measure_at = open_ended_steps(spec);
+  } else if (auto* listed = std::get_if<std::vector<std::int64_t>>(&spec.measure_at); listed && own.convergence) {
+    listed->push_back(0);
+  }
+  // The step is left out of the check where it follows from what the check finds.
+  Spec checked = spec;
+  if (own.bias_share || !own.step_rule.empty()) checked.auto_step_size = true;
+  const model::Problem problem = model::resolve(std::move(checked));
+  require(!own.bias_share || !problem.scheme.functor.needs.may_reject, "scheme", spec.scheme.name,
+          "has no step bias for bias_share to set; give step_size");
+  spec.dim = problem.spec.dim;
+  spec.measure_at = problem.spec.measure_at;
+  if (!own.step_rule.empty()) {
+    spec.step_size = step_by_rule(own.step_rule, spec.dim);
+    require_positive("step_size", spec.step_size);
+  }
+  if (problem.limits_follow_from_profile()) planned.variance = std::pow(problem.laws.coordinate_sd, 2);
+  const backend::Matrix states = backend::extents(spec.chains, spec.dim, problem.scalar_bytes());
+  planned.bytes = 2 * planned.width() * states.scalar_bytes + metrics::bytes_for_measuring(problem, states);
+}
+
+/// Where a cell lies on each axis.
+using Place = std::vector<std::size_t>;
+
+std::vector<Place> places_in(const std::vector<std::size_t>& sizes, std::int64_t replicates) {
+  const double count = std::accumulate(sizes.begin(), sizes.end(), 1.0, std::multiplies());
+  if (count * double(replicates) > max_ensembles) {
+    throw InputError(fmt::format("the sweep has {:.0f} cells of {} replicates, and the limit is {} in all", count,
+                                 replicates, max_ensembles));
+  }
+  std::vector<Place> places(std::size_t(count), Place(sizes.size()));
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    for (std::size_t axis = sizes.size(), rest = i; axis-- > 0; rest /= sizes[axis]) places[i][axis] = rest % sizes[axis];
+  }
+  return places;
+}
+
+}  // namespace
+
+std::int64_t PlannedCell::expected_steps() const {
+  if (!settles_after) return spec.steps;
+  constexpr double relaxations = 12;
+  const double step_size = spec.step_size > 0 ? spec.step_size : variance / std::sqrt(25.0 * double(spec.dim));
+  return std::llround(std::clamp(relaxations * variance / step_size, double(*settles_after), double(spec.steps)));
+}
+
+double PlannedCell::expected_updates() const {
+  constexpr double for_setting_up = 1e7;
+  return for_setting_up + width() * double(expected_steps());
+}
+
+Plan make_plan(const Sweep& grid) {
+  check_grid(grid);
+  require_between("threads", grid.base.threads, 0, 1024);
+  Plan plan{.keys = {}, .cells = {}, .threads = threads_for(grid.base.threads)};
+  std::vector<std::size_t> sizes;
+  for (const Axis& axis : grid.axes) {
+    plan.keys.push_back(axis.key);
+    sizes.push_back(axis.values.size());
+  }
+  const bool is_tuned = grid.convergence && (grid.bias_share || std::ranges::count(plan.keys, "bias_share") > 0);
+  if (is_tuned) sizes.push_back(grid.convergence->epsilon.size());
+  const bool machine_is_swept = std::ranges::count(plan.keys, "backend") + std::ranges::count(plan.keys, "threads") > 0;
+  const std::vector<Place> places = places_in(sizes, grid.replicates);
+
+  Sweep shared = grid;
+  shared.axes.clear();
+  const FileDigests digests;
+  const Catalog known = catalog();
+  plan.cells.resize(places.size());
+  for_each_index(places.size(), plan.threads, [&](std::size_t index) {
+    const Place& place = places[index];
+    Cell& cell = plan.cells[index].cell;
+    for (std::size_t a = 0; a < grid.axes.size(); ++a) {
+      cell.labels.push_back(io::label_of({grid.axes[a].key, grid.axes[a].values[place[a]]}));
+    }
+    if (is_tuned) cell.tuned_for = grid.convergence->epsilon[place.back()];
+    naming_cell(plan.keys, cell, [&] {
+      Sweep own = shared;
+      for (const bool names : {true, false}) {
+        for (std::size_t a = 0; a < grid.axes.size(); ++a) {
+          if (names_component(grid.axes[a]) == names) io::apply({grid.axes[a].key, grid.axes[a].values[place[a]]}, own);
+        }
+        if (names) drop_foreign_parameters(known, shared.base, own.base);
+      }
+      plan_cell(std::move(own), digests, machine_is_swept, plan.cells[index]);
+    });
+  });
+
+  std::set<std::string_view> ids;
+  for (const PlannedCell& planned : plan.cells) {
+    if (!ids.insert(planned.cell.id).second) {
+      throw InputError(fmt::format("the sweep has the cell {} twice; list each value once, and sweep only keys that "
+                                   "change a run",
+                                   describe(plan.keys, planned.cell)));
+    }
+  }
+  return plan;
+}
+
+std::string describe(const std::vector<std::string>& keys, const Cell& cell, const std::vector<std::string>& skipped) {
+  std::vector<std::string> parts;
+  for (std::size_t a = 0; a < keys.size(); ++a) {
+    if (std::ranges::count(skipped, keys[a]) == 0) parts.push_back(keys[a] + " = " + cell.labels[a]);
+  }
+  if (cell.tuned_for && std::ranges::count(skipped, "epsilon") == 0) {
+    parts.push_back(fmt::format("epsilon = {}", *cell.tuned_for));
+  }
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+void naming_cell(const std::vector<std::string>& keys, const Cell& cell, const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const InputError& error) {
+    const std::string name = describe(keys, cell);
+    if (name.empty()) throw;
+    throw InputError(fmt::format("{} (in the cell {})", error.what(), name));
+  }
+}
+
+}  // namespace mixula::sweeping
