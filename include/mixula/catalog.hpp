@@ -19,6 +19,7 @@ struct Catalog {
   std::vector<CatalogEntry> starts;
   std::vector<CatalogEntry> preconditioners;
   std::vector<CatalogEntry> metrics;
+  std::vector<CatalogEntry> sweep_keys{};  ///< The top-level keys that only a sweep has.
 };
 
 [[nodiscard]] Catalog catalog();

@@ -7,4 +7,5 @@
 #include <mixula/error.hpp>
 #include <mixula/exact_law.hpp>
 #include <mixula/run.hpp>
+#include <mixula/sweep.hpp>
 #include <mixula/theory.hpp>

@@ -25,6 +25,7 @@ ExitStatus list_command() {
   print_section("\nPreconditioners", all.preconditioners);
   print_section("\nMetrics", all.metrics);
   print_section("\nKeys of a spec, with their defaults", all.keys);
+  print_section("\nFurther keys of a sweep", all.sweep_keys);
   return exit_done;
 }
 

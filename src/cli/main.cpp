@@ -53,6 +53,18 @@ void add_run_options(CLI::App& command, RunArguments& arguments, std::vector<std
   }
 }
 
+void add_sweep_options(CLI::App& command, RunArguments& arguments, std::vector<std::string>& assignments) {
+  add_run_options(command, arguments, assignments);
+  for (const CatalogEntry& key : catalog().sweep_keys) {
+    const auto record = [&arguments, name = std::string(key.name)](const std::string& value) {
+      arguments.settings.push_back({name, value});
+    };
+    command.add_option_function<std::string>(flag_of(key.name), record, std::string(key.summary))
+        ->type_name("")
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  }
+}
+
 void add_bench_options(CLI::App& command, RunArguments& arguments, std::vector<std::string>& assignments) {
   add_run_options(command, arguments, assignments);
   const std::map<std::string, std::string> own_help{
@@ -103,6 +115,9 @@ int dispatch(int argc, char** argv) {
   std::vector<std::string> assignments;
   CLI::App* run = app.add_subcommand("run", "Advance one ensemble and measure it")->allow_extras();
   add_run_options(*run, arguments, assignments);
+  CLI::App* grid = app.add_subcommand("sweep", "Run a grid of ensembles, and fit how they converge")->allow_extras();
+  add_sweep_options(*grid, arguments, assignments);
+  const CLI::Option* dry_run = grid->add_flag("--dry-run", "show the cells, their memory, time and noise floors");
   CLI::App* redraw = app.add_subcommand("report", "Draw a folder's report.html and figures anew");
   redraw->add_option("DIR", arguments.out, "the folder that was given as --out")->required()->type_name("");
   CLI::App* bench = app.add_subcommand("bench", "Time this machine's stepping against dim and chains")->allow_extras();
@@ -126,6 +141,7 @@ int dispatch(int argc, char** argv) {
   }
   refuse_extras(*app.get_subcommands().front());
   for (const std::string& assignment : assignments) arguments.settings.push_back(parse_assignment(assignment));
+  if (grid->parsed()) return sweep_command(arguments, dry_run->count() > 0);
   if (bench->parsed()) return bench_command(arguments, seconds);
   return run_command(arguments);
 }

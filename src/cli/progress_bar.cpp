@@ -20,21 +20,20 @@ std::size_t terminal_width() {
 
 }  // namespace
 
-ProgressBar::ProgressBar(const Spec& spec)
-    : steps_(spec.steps),
-      updates_per_step_(double(spec.chains) * double(spec.dim)),
-      on_terminal_(isatty(STDERR_FILENO) == 1) {}
+ProgressBar::ProgressBar() : on_terminal_(isatty(STDERR_FILENO) == 1) {}
 
-void ProgressBar::show(std::int64_t step) {
+double ProgressBar::seconds() const {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+}
+
+void ProgressBar::show(double share, std::string_view detail) {
   if (!on_terminal_) return;
   constexpr int cells = 16;
-  const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
-  const double share = double(step) / double(steps_);
-  const std::int64_t left = std::llround(seconds * (1 - share) / share);
-  const std::string line =
-      fmt::format("[{:<{}}] {:3.0f}%  {}:{:02}:{:02} left  {:.3g} G updates/s  step {}/{}",
-                  std::string(std::size_t(share * cells), '#'), cells, 100 * share, left / 3600, left / 60 % 60,
-                  left % 60, updates_per_step_ * double(step) / seconds / 1e9, step, steps_);
+  const std::int64_t left = share > 0 ? std::llround(seconds() * (1 - share) / share) : 0;
+  const std::string time =
+      share > 0 ? fmt::format("{}:{:02}:{:02} left  ", left / 3600, left / 60 % 60, left % 60) : "";
+  const std::string line = fmt::format("[{:<{}}] {:3.0f}%  {}{}", std::string(std::size_t(share * cells), '#'), cells,
+                                       100 * share, time, detail);
   // A line that wrapped could not be erased.
   fmt::print(stderr, "{}{}", erase_line, line.substr(0, terminal_width() - 1));
   visible_ = true;

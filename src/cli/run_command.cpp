@@ -4,31 +4,14 @@
 
 #include <csignal>
 #include <cstdio>
-#include <optional>
 
 #include "cli/commands.hpp"
 #include "cli/progress_bar.hpp"
 #include "cli/table.hpp"
+#include "cli/terminal.hpp"
 
 namespace mixula::cli {
 namespace {
-
-volatile std::sig_atomic_t stop_requested = 0;
-
-/// The first signal ends the run in good order, and a second one ends the process.
-void listen_for_stop() {
-  struct sigaction action {};
-  action.sa_handler = [](int) { stop_requested = 1; };
-  action.sa_flags = int(SA_RESETHAND | SA_RESTART);
-  sigaction(SIGINT, &action, nullptr);
-  sigaction(SIGTERM, &action, nullptr);
-}
-
-/// A reader that has gone, as `head` does, must not cost the run its files.
-void show(const std::string& text) {
-  static_cast<void>(std::fputs(text.c_str(), stdout));
-  static_cast<void>(std::fflush(stdout));
-}
 
 std::string divergence_message(const RunResult& result, bool radius_was_given) {
   const Spec& spec = result.spec;
@@ -51,27 +34,31 @@ ExitStatus run_command(const RunArguments& arguments) {
   const bool writes_files = !arguments.out.empty();
   if (writes_files) static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   Table table;
-  std::optional<ProgressBar> bar;
+  ProgressBar bar;
+  double updates_per_step = 0;
   RunOptions options{.out = arguments.out, .force = arguments.force, .report = !arguments.no_report};
   options.on_start = [&](const Ensemble& ensemble) {
     for (const std::string& warning : ensemble.warnings()) fmt::print(stderr, "mixula: warning: {}\n", warning);
     listen_for_stop();
     show(Table::title(ensemble));
-    bar.emplace(ensemble.spec());
+    updates_per_step = double(spec.chains) * double(ensemble.spec().dim);
+    bar.restart();
   };
   options.on_progress = [&](std::int64_t step) {
-    bar->show(step);
-    return stop_requested == 0;
+    const double rate = updates_per_step * double(step) / bar.seconds();
+    bar.show(double(step) / double(spec.steps),
+             fmt::format("{:.3g} G updates/s  step {}/{}", rate / 1e9, step, spec.steps));
+    return !stop_requested();
   };
   options.on_measurement = [&](const Measurement& measurement) {
-    bar->clear();
+    bar.clear();
     show(table.rows(measurement));
   };
 
   const RunResult result = run(spec, options);
   show(table.legend());
   if (result.steps_taken > 0) {
-    const double updates = double(spec.chains) * double(result.spec.dim) * double(result.steps_taken);
+    const double updates = updates_per_step * double(result.steps_taken);
     fmt::print(stderr, "{:.3g} s advancing ({:.3g} G updates/s), {:.3g} s measuring\n", result.seconds_advancing,
                updates / result.seconds_advancing / 1e9, result.seconds_measuring);
   }

@@ -14,6 +14,12 @@ namespace mixula::io {
 
 namespace fs = std::filesystem;
 
+std::string metrics_row(const Measurement& measurement, const Estimate& estimate) {
+  return fmt::format("{},{:.15g},{},{},{},{},{},{},{}", measurement.step, measurement.time, csv_field(estimate.metric),
+                     csv_number(estimate.value), csv_number(estimate.standard_error), csv_number(estimate.floor),
+                     name_of(estimate.kind), csv_field(estimate.method), measurement.diverged);
+}
+
 void ResultFiles::check(const Spec& spec, const RunOptions& options) {
   const fs::path& out = options.out;
   require(!out.empty() || !spec.save_samples, "save_samples", "true", "needs a folder to write to; give --out");
@@ -54,17 +60,11 @@ void start_file(std::optional<StagedFile>& file, const fs::path& out, const char
 
 ResultFiles::ResultFiles(fs::path folder) : folder_(std::move(folder)) {
   start_file(metrics_, folder_, metrics_name);
-  metrics_->write("step,time,metric,value,stderr,floor,kind,method,diverged\n");
+  metrics_->write(std::string(metrics_header) + '\n');
 }
 
 void ResultFiles::add(const Measurement& measurement) {
-  const std::string when = fmt::format("{},{:.15g}", measurement.step, measurement.time);
-  for (const Estimate& estimate : measurement.estimates) {
-    metrics_->write(fmt::format("{},{},{},{},{},{},{},{}\n", when, csv_field(estimate.metric),
-                                csv_number(estimate.value), csv_number(estimate.standard_error),
-                                csv_number(estimate.floor), name_of(estimate.kind), csv_field(estimate.method),
-                                measurement.diverged));
-  }
+  for (const Estimate& estimate : measurement.estimates) metrics_->write(metrics_row(measurement, estimate) + '\n');
   metrics_->flush();
 }
 

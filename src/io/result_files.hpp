@@ -14,6 +14,11 @@ inline constexpr const char* record_name = "run.json";
 inline constexpr const char* samples_name = "samples.npy";
 inline constexpr const char* marginals_name = "marginals.csv";
 
+inline constexpr const char* metrics_header = "step,time,metric,value,stderr,floor,kind,method,diverged";
+
+/// The fields under metrics_header, with no line end.
+[[nodiscard]] std::string metrics_row(const Measurement& measurement, const Estimate& estimate);
+
 /// Throws InputError if `out` has a file of one of these names, unless `force` allows it.
 void require_unused(const std::filesystem::path& out, std::initializer_list<const char*> names, bool force);
 

@@ -162,8 +162,9 @@ toml::table parse_spec(const std::filesystem::path& file) {
   return table;
 }
 
-void read_keys(const toml::table& table, std::span<const std::string_view> others, Spec& spec) {
-  std::vector<std::string_view> known(others.begin(), others.end());
+void read_keys(const toml::table& table, Spec& spec) {
+  std::vector<std::string_view> known(sweep_keys.size());
+  std::ranges::transform(sweep_keys, known.begin(), [](const auto& key) { return key.first; });
   for_each_key(spec, [&](std::string_view key, std::string_view, const auto&) { known.push_back(key); });
   for (const auto& [key, value] : table) {
     if (std::ranges::find(known, key.str()) == known.end()) refuse_unknown("key", key, known);
@@ -191,11 +192,11 @@ void read_value(std::string_view key, const toml::node& node, std::vector<double
 Spec load_spec(const std::filesystem::path& file, const std::vector<Setting>& settings) {
   toml::table table = io::parse_spec(file);
   for (const Setting& setting : settings) io::apply(setting, table);
-  for (const std::string_view key : io::sweep_keys) {
+  for (const auto& [key, summary] : io::sweep_keys) {
     if (table.contains(key)) throw InputError(fmt::format("the spec sets {}, so run it with mixula sweep", key));
   }
   Spec spec;
-  io::read_keys(table, {}, spec);
+  io::read_keys(table, spec);
 
   std::vector<std::string_view> absent;
   std::ranges::copy_if(io::required_keys, std::back_inserter(absent), [&](auto key) { return !table.contains(key); });

@@ -5,15 +5,13 @@
 
 #include <mixula/spec.hpp>
 
-#include <span>
-
 namespace mixula::io {
 
 /// The file's table, with its paths taken from its folder; an empty table for an empty path.
 [[nodiscard]] toml::table parse_spec(const std::filesystem::path& file);
 
-/// Reads the keys that the table has over those of `spec`. Refuses any that is neither a run's nor one of `others`.
-void read_keys(const toml::table& table, std::span<const std::string_view> others, Spec& spec);
+/// Reads the keys that the table has over those of `spec`. Refuses any that is neither a run's nor a sweep's.
+void read_keys(const toml::table& table, Spec& spec);
 
 void read_value(std::string_view key, const toml::node& node, double& value);
 void read_value(std::string_view key, const toml::node& node, std::int64_t& value);

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <string_view>
+#include <utility>
 
 namespace mixula::io {
 
@@ -35,9 +36,16 @@ void for_each_key(AnySpec& spec, const Visit& visit) {
   visit("save_samples", "write the final states as samples.npy (false)", spec.save_samples);
 }
 
+/// Names and summaries of the keys that only a sweep has.
+inline constexpr std::array<std::pair<std::string_view, std::string_view>, 5> sweep_keys{{
+    {"sweep", "a table of keys, each with a list of values, as in {dim = [2, 8]}"},
+    {"convergence", "a table of metric (kl) and epsilon, for K(epsilon, d)"},
+    {"replicates", "independent ensembles in a cell (1)"},
+    {"max_steps", "run each cell until it has settled, for at most this many steps"},
+    {"bias_share", "tune each cell's step to a stationary bias of this share of epsilon"},
+}};
+
 inline constexpr std::array<std::string_view, 3> required_keys{"potential", "steps", "step_size"};
-inline constexpr std::array<std::string_view, 5> sweep_keys{"sweep", "convergence", "replicates", "max_steps",
-                                                            "bias_share"};
 inline constexpr std::array<std::string_view, 4> component_keys{"potential", "scheme", "init", "preconditioner"};
 
 /// Keys that name a file. In a spec file they are relative to it, since a spec and its data move together.

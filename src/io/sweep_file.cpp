@@ -18,7 +18,8 @@ namespace {
 std::string toml_of(const toml::node& node) {
   std::vector<std::string> parts;
   if (const toml::table* table = node.as_table()) {
-    for (const auto& [key, value] : *table) parts.push_back(toml_of(toml::value(std::string(key))) + " = " + toml_of(value));
+    for (const auto& [key, value] : *table)
+      parts.push_back(toml_of(toml::value(std::string(key))) + " = " + toml_of(value));
     return fmt::format("{{{}}}", fmt::join(parts, ", "));
   }
   if (const toml::array* list = node.as_array()) {
@@ -121,7 +122,7 @@ void read_sweep_keys(toml::table table, Sweep& sweep) {
     sweep.step_rule = is_rule ? step->ref<std::string>() : "";
     if (is_rule) table.insert_or_assign("step_size", 0.0);
   }
-  io::read_keys(table, io::sweep_keys, sweep.base);
+  io::read_keys(table, sweep.base);
   if (const toml::node* node = table.get("replicates")) io::read_value("replicates", *node, sweep.replicates);
   if (const toml::node* node = table.get("max_steps")) io::read_value("max_steps", *node, sweep.max_steps.emplace());
   if (const toml::node* node = table.get("bias_share")) io::read_value("bias_share", *node, sweep.bias_share.emplace());
@@ -129,7 +130,9 @@ void read_sweep_keys(toml::table table, Sweep& sweep) {
 }
 
 /// A component's name and the component are one thing to set.
-std::string_view subject_of(std::string_view key) { return key.ends_with(".name") ? key.substr(0, key.size() - 5) : key; }
+std::string_view subject_of(std::string_view key) {
+  return key.ends_with(".name") ? key.substr(0, key.size() - 5) : key;
+}
 
 /// A setting overrides the file, also where the file sweeps its key or has another rule for the step.
 void apply_over(const Setting& setting, toml::table& table, std::vector<Axis>& axes) {
@@ -152,7 +155,8 @@ void apply_over(const Setting& setting, toml::table& table, std::vector<Axis>& a
 
 void require_keys(const toml::table& table, const Sweep& sweep) {
   const auto has = [&](std::string_view key) {
-    return table.contains(key) || std::ranges::count(sweep.axes, key, [](const Axis& axis) { return subject_of(axis.key); }) > 0;
+    return table.contains(key) ||
+           std::ranges::count(sweep.axes, key, [](const Axis& axis) { return subject_of(axis.key); }) > 0;
   };
   std::vector<std::string_view> absent;
   if (!has("potential")) absent.emplace_back("potential");

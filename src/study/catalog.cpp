@@ -16,6 +16,7 @@ Catalog catalog() {
   io::for_each_key(spec, [&](std::string_view key, std::string_view summary, const auto&) {
     all.keys.push_back({key, summary});
   });
+  for (const auto& [key, summary] : io::sweep_keys) all.sweep_keys.push_back({key, summary});
   return all;
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "study/stopwatch.hpp"
+
 namespace mixula::study {
 
 Pacer::Pacer(Ensemble& ensemble, std::function<bool(std::int64_t)> goes_on)

@@ -2,18 +2,10 @@
 
 #include <mixula/ensemble.hpp>
 
-#include <chrono>
 #include <cstdint>
 #include <functional>
 
 namespace mixula::study {
-
-template <class Work>
-double seconds_for(const Work& work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
 
 /// Advances in legs of a fraction of a second, which changes no result, so that progress shows and a stop is heard.
 class Pacer {

@@ -7,6 +7,9 @@
 #include "io/run_record.hpp"
 #include "report/bench_page.hpp"
 #include "report/run_page.hpp"
+#include "sweep/analysis.hpp"
+#include "sweep/sweep_page.hpp"
+#include "sweep/tables.hpp"
 
 namespace mixula {
 namespace {
@@ -38,10 +41,19 @@ report::Page page_of_run(const fs::path& folder) {
   return report::run_page(record, measurements, io::read_marginals(folder), exact);
 }
 
+/// The tables are made anew too, since a sweep that was killed has none for its last cells.
+report::Page page_of_sweep(const fs::path& folder) {
+  SweepResult result = sweeping::read_sweep(folder);
+  sweeping::analyse(result);
+  sweeping::write_tables(folder, result);
+  return sweeping::sweep_page(result, sweeping::settings_in(folder));
+}
+
 }  // namespace
 
 Report write_report(const fs::path& folder) {
   std::error_code ignored;
+  if (sweeping::holds_sweep(folder)) return report::write_page(folder, page_of_sweep(folder));
   if (fs::exists(folder / io::record_name, ignored)) return report::write_page(folder, page_of_run(folder));
   require(fs::exists(folder / io::bench_name, ignored), "folder", folder.string(),
           "holds no results to draw; name the folder that was given as --out");

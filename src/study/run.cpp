@@ -1,56 +1,16 @@
 #include <mixula/run.hpp>
 
-#include <algorithm>
 #include <optional>
 #include <utility>
 
 #include "io/result_files.hpp"
 #include "model/schedule.hpp"
 #include "report/page.hpp"
+#include "study/pacer.hpp"
 #include "study/stopwatch.hpp"
 
 namespace mixula {
 namespace {
-
-using study::seconds_for;
-
-/// Advances in legs of a fraction of a second, which changes no result, so that progress shows and a stop is heard.
-class Pacer {
- public:
-  Pacer(Ensemble& ensemble, const RunOptions& options, RunResult& result)
-      : ensemble_(&ensemble), options_(&options), result_(&result) {
-    constexpr double first_updates = 1e8;
-    const Spec& spec = ensemble.spec();
-    set_leg(first_updates / (double(std::max<std::int64_t>(spec.chains, 64)) * double(spec.dim)));
-  }
-
-  /// Stops short on request, or when no chain is left to advance.
-  void advance_to(std::int64_t step) {
-    constexpr double leg_seconds = 0.2;
-    while (ensemble_->step() < step && !result_->interrupted && !all_diverged()) {
-      const std::int64_t steps = std::min(leg_, step - ensemble_->step());
-      const double seconds = seconds_for([&] {
-        ensemble_->advance(steps);
-        result_->divergence = ensemble_->divergence();
-      });
-      result_->seconds_advancing += seconds;
-      if (steps == leg_) set_leg(double(steps) * std::min(8.0, leg_seconds / seconds));
-      const bool goes_on = !options_->on_progress || options_->on_progress(ensemble_->step());
-      result_->interrupted = !goes_on && ensemble_->step() < ensemble_->spec().steps;
-    }
-  }
-
-  [[nodiscard]] bool all_diverged() const { return result_->divergence.count == ensemble_->spec().chains; }
-
- private:
-  /// Each leg loads and stores every state, which would show in fewer steps than this.
-  void set_leg(double steps) { leg_ = std::int64_t(std::max(steps, 32.0)); }
-
-  Ensemble* ensemble_;
-  const RunOptions* options_;
-  RunResult* result_;
-  std::int64_t leg_ = 0;
-};
 
 /// The results are on disk by now, and nothing that fails here may pass for their loss.
 Report illustrate(io::ResultFiles& files, const Ensemble& ensemble, const RunOptions& options) {
@@ -82,13 +42,17 @@ RunResult run(const Spec& spec, const RunOptions& options) {
   if (!options.out.empty()) files.emplace(options.out);
   if (options.on_start) options.on_start(ensemble);
 
-  RunResult result{.spec = ensemble.spec(), .device = ensemble.device(), .divergence = ensemble.divergence()};
-  Pacer pacer(ensemble, options, result);
+  RunResult result{.spec = ensemble.spec(), .device = ensemble.device()};
+  study::Pacer pacer(ensemble, options.on_progress);
   for (const std::int64_t scheduled : std::get<std::vector<std::int64_t>>(result.spec.measure_at)) {
     pacer.advance_to(scheduled);
+    result.divergence = pacer.divergence();
+    result.interrupted = pacer.was_stopped();
+    result.seconds_advancing = pacer.seconds();
     const std::int64_t step = pacer.all_diverged() ? scheduled : ensemble.step();
     Measurement measurement{step, model::time_after(result.spec, step), result.divergence.count, {}};
-    result.seconds_measuring += seconds_for([&] { measurement.estimates = ensemble.measure(result.spec.metrics); });
+    result.seconds_measuring +=
+        study::seconds_for([&] { measurement.estimates = ensemble.measure(result.spec.metrics); });
     if (files) files->add(measurement);
     if (options.on_measurement) {
       options.on_measurement(measurement);

@@ -6,6 +6,7 @@
 
 #include "model/schedule.hpp"
 #include "study/pacer.hpp"
+#include "study/stopwatch.hpp"
 #include "sweep/curve.hpp"
 #include "sweep/distances.hpp"
 #include "sweep/identity.hpp"

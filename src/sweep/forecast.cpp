@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "study/pacer.hpp"
+#include "study/stopwatch.hpp"
 #include "sweep/cell_run.hpp"
 #include "sweep/distances.hpp"
 #include "sweep/folder.hpp"
@@ -45,12 +45,14 @@ Probe probe(const PlannedCell& planned, int threads) {
   found.seconds_a_measurement = seconds_for([&] { static_cast<void>(ensemble->measure(spec.metrics)); });
   for (std::int64_t steps = 8; found.seconds_a_step * double(steps) < 4 * timed_seconds; steps *= 4) {
     found.seconds_a_step = seconds_for([&] {
-      ensemble->advance(steps);
-      static_cast<void>(ensemble->divergence());
-    }) / double(steps);
+                             ensemble->advance(steps);
+                             static_cast<void>(ensemble->divergence());
+                           }) /
+                           double(steps);
     if (steps >= planned.spec.steps) break;
   }
-  std::erase_if(found.floors, [](const Estimate& estimate) { return !estimate.floor || !find_distance(estimate.metric); });
+  std::erase_if(found.floors,
+                [](const Estimate& estimate) { return !estimate.floor || !find_distance(estimate.metric); });
   found.is_on_cpu = ensemble->spec().backend == Backend::cpu;
   found.device = found.is_on_cpu ? std::to_string(threads) + " x " + ensemble->device() : ensemble->device();
   return found;
@@ -64,8 +66,8 @@ double unlikeness(const Spec& a, const Spec& b) {
     return x.first == y.first && x.second.values == y.second.values && x.second.texts == y.second.texts;
   };
   const bool is_other_target = !std::ranges::equal(a.potential.parameters, b.potential.parameters, same_values);
-  return 100 * double(is_other_code) + 0.1 * double(is_other_target) + std::abs(std::log(double(a.dim) / double(b.dim))) +
-         std::abs(std::log(double(a.chains) / double(b.chains)));
+  return 100 * double(is_other_code) + 0.1 * double(is_other_target) +
+         std::abs(std::log(double(a.dim) / double(b.dim))) + std::abs(std::log(double(a.chains) / double(b.chains)));
 }
 
 /// Probes the cell that is least like any probed so far, until the time is up. Returns each cell's nearest.
@@ -75,7 +77,8 @@ std::vector<std::size_t> probe_cells(const Plan& plan, std::vector<Probe>& probe
   std::vector<std::size_t> nearest(plan.cells.size());
   for (double spent = 0; spent < most_seconds && std::ranges::max(gaps) > 0;) {
     const PlannedCell& next = plan.cells[std::ranges::max_element(gaps) - gaps.begin()];
-    spent += seconds_for([&] { naming_cell(plan.keys, next.cell, [&] { probes.push_back(probe(next, plan.threads)); }); });
+    spent +=
+        seconds_for([&] { naming_cell(plan.keys, next.cell, [&] { probes.push_back(probe(next, plan.threads)); }); });
     for (std::size_t i = 0; i < gaps.size(); ++i) {
       const double gap = unlikeness(plan.cells[i].spec, next.spec);
       if (gap < gaps[i]) nearest[i] = probes.size() - 1;
@@ -93,8 +96,8 @@ CellForecast scaled(PlannedCell planned, const Probe& probe, int threads) {
   const auto& schedule = std::get<std::vector<std::int64_t>>(spec.measure_at);
   const auto measurements = double(std::ranges::upper_bound(schedule, cell.steps) - schedule.begin());
   const double size = planned.width() / (probe.chains * probe.dim);
-  const double seconds = probe.seconds_to_set_up +
-                         size * (double(cell.steps) * probe.seconds_a_step + measurements * probe.seconds_a_measurement);
+  const double seconds = probe.seconds_to_set_up + size * (double(cell.steps) * probe.seconds_a_step +
+                                                           measurements * probe.seconds_a_measurement);
   cell.seconds = double(cell.replicates_left) * seconds / (probe.is_on_cpu ? threads : 1);
   for (const Estimate& estimate : probe.floors) {
     const double fall = std::pow(probe.chains / double(spec.chains), find_distance(estimate.metric)->order() / 2);

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "io/mapped_file.hpp"
+#include "io/result_files.hpp"
 #include "io/spec_json.hpp"
 #include "io/staged_file.hpp"
 #include "sweep/journal.hpp"
@@ -17,9 +18,9 @@ namespace {
 
 namespace fs = std::filesystem;
 using io::Json;
+using io::record_name;
 
 constexpr int format_version = 1;
-constexpr const char* record_name = "run.json";
 
 template <class T>
 Json or_null(const std::optional<T>& value) {
@@ -61,7 +62,10 @@ void write_record(const fs::path& folder, const Sweep& grid, const SweepResult& 
   double advancing = 0;
   double measuring = 0;
   for (const Cell& cell : result.cells) {
-    cells.push_back({{"id", cell.id}, {"labels", cell.labels}, {"step_rule", cell.step_rule}, {"tuned_for", or_null(cell.tuned_for)}});
+    cells.push_back({{"id", cell.id},
+                     {"labels", cell.labels},
+                     {"step_rule", cell.step_rule},
+                     {"tuned_for", or_null(cell.tuned_for)}});
     for (const auto& [number, replicate] : cell.replicates) {
       backends.emplace(name_of(replicate.spec.backend));
       devices.insert(replicate.device);
@@ -80,9 +84,7 @@ void write_record(const fs::path& folder, const Sweep& grid, const SweepResult& 
               {"seconds_advancing", advancing},
               {"seconds_measuring", measuring}};
   record["cells"] = std::move(cells);
-  io::StagedFile file(folder / record_name);
-  file.write(record.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
-  file.commit();
+  io::write_file(folder / record_name, record.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
 }
 
 bool holds_sweep(const fs::path& folder) {

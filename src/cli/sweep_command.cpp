@@ -1,0 +1,104 @@
+#include <fmt/format.h>
+
+#include <mixula/sweep.hpp>
+
+#include <algorithm>
+#include <csignal>
+
+#include "cli/commands.hpp"
+#include "cli/progress_bar.hpp"
+#include "cli/terminal.hpp"
+#include "report/wording.hpp"
+#include "sweep/summary.hpp"
+
+namespace mixula::cli {
+namespace {
+
+/// Of a table or a list, when the files have the rest.
+constexpr std::size_t most_lines = 60;
+
+void show_table(report::Table table, bool is_whole) {
+  if (table.rows.empty()) return;
+  const std::size_t hidden = is_whole ? 0 : table.rows.size() - std::min(table.rows.size(), most_lines);
+  table.rows.resize(table.rows.size() - hidden);
+  if (!table.header.empty()) table.rows.insert(table.rows.begin(), table.header);
+  std::vector<std::size_t> widths(table.rows.front().size());
+  for (std::vector<std::string>& row : table.rows) {
+    row.resize(widths.size());
+    for (std::size_t j = 0; j < row.size(); ++j) widths[j] = std::max(widths[j], row[j].size());
+  }
+  std::string text = table.title + '\n';
+  for (const std::vector<std::string>& row : table.rows) {
+    for (std::size_t j = 0; j < row.size(); ++j) text += fmt::format("  {:<{}}", row[j], widths[j]);
+    text.erase(text.find_last_not_of(' ') + 1);
+    text += '\n';
+  }
+  show(text + (hidden > 0 ? fmt::format("  and {} more in the CSV files\n\n", hidden) : "\n"));
+}
+
+std::string time_text(double seconds) {
+  if (seconds < 120) return fmt::format("{:.3g} s", seconds);
+  return seconds < 7200 ? fmt::format("{:.3g} min", seconds / 60) : fmt::format("{:.3g} h", seconds / 3600);
+}
+
+void show_forecast(const Forecast& forecast) {
+  report::Table table{"Cells", forecast.keys};
+  table.header.insert(table.header.end(),
+                      {"replicates left", "steps", "memory", "time", "noise floors of one replicate"});
+  double seconds = 0;
+  double bytes = 0;
+  for (const CellForecast& cell : forecast.cells) {
+    std::vector<std::string> floors;
+    for (const Estimate& each : cell.floors) floors.push_back(each.metric + " " + report::rounded(each.floor, 2));
+    std::vector<std::string>& row = table.rows.emplace_back(cell.labels);
+    row.insert(row.end(),
+               {std::to_string(cell.replicates_left), std::to_string(cell.steps), report::bytes_text(cell.bytes),
+                time_text(cell.seconds), fmt::format("{}", fmt::join(floors, ", "))});
+    seconds += cell.seconds;
+    bytes = std::max(bytes, cell.bytes);
+  }
+  show_table(std::move(table), true);
+  const auto left =
+      std::ranges::count_if(forecast.cells, [](const CellForecast& cell) { return cell.replicates_left > 0; });
+  show(fmt::format("{} cells, {} to run: about {} on {}, and at most {} for a cell\n", forecast.cells.size(), left,
+                   time_text(seconds), forecast.device, report::bytes_text(bytes)));
+}
+
+}  // namespace
+
+ExitStatus sweep_command(const RunArguments& arguments, bool is_dry_run) {
+  const Sweep grid = load_sweep(arguments.spec, arguments.settings);
+  SweepOptions options{.out = arguments.out, .force = arguments.force, .report = !arguments.no_report};
+  if (is_dry_run) {
+    show_forecast(forecast(grid, options));
+    return exit_done;
+  }
+  const bool writes_files = !arguments.out.empty();
+  if (writes_files) static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
+  ProgressBar bar;
+  bool has_begun = false;
+  options.on_progress = [&](const SweepProgress& progress) {
+    if (!std::exchange(has_begun, true)) {
+      fmt::print(stderr, "{} ensembles to run, and {} kept from before\n", progress.total - progress.kept,
+                 progress.kept);
+      listen_for_stop();
+    }
+    if (progress.share == 0) bar.restart();
+    bar.show(progress.share, fmt::format("{}/{} ensembles", progress.finished, progress.total));
+    return !stop_requested();
+  };
+  const SweepResult result = sweep(grid, options);
+  bar.clear();
+
+  show_table(result.steps.empty() ? sweeping::cells_table(result) : sweeping::steps_table(result), !writes_files);
+  show_table(sweeping::fits_table(result), !writes_files);
+  report::Table left_out{"Left out of the fits"};
+  for (const std::string& line : sweeping::omissions(result)) left_out.rows.push_back({line});
+  show_table(std::move(left_out), !writes_files);
+  for (const std::string& warning : sweeping::warnings_of(result)) fmt::print(stderr, "mixula: warning: {}\n", warning);
+  if (writes_files) fmt::print(stderr, "results are in {}\n", arguments.out.string());
+  tell_of(result.report, arguments.out);
+  return result.interrupted ? exit_failed : exit_done;
+}
+
+}  // namespace mixula::cli

@@ -1,0 +1,144 @@
+// K against dim and 1/epsilon, and the bias against the step.
+#include "sweep/fit_figures.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "report/wording.hpp"
+#include "sweep/analysis.hpp"
+#include "sweep/distances.hpp"
+#include "sweep/summary.hpp"
+
+namespace mixula::sweeping {
+namespace {
+
+using report::Scale;
+using report::Series;
+using report::Style;
+
+constexpr std::size_t most_in_figure = 8;
+constexpr std::ptrdiff_t most_figures_of_a_kind = 4;
+
+void add_point(Series& series, const FitPoint& point) {
+  series.x.push_back(point.x);
+  series.y.push_back(point.y.value_or(report::missing));
+  if (series.style == Style::censored) return;
+  series.low.push_back(point.low);
+  series.high.push_back(point.high);
+}
+
+Series line_through(double x, double y, double exponent, double from, double to) {
+  return {.x = {from, to}, .y = {y * std::pow(from / x, exponent), y * std::pow(to / x, exponent)}};
+}
+
+void add_fit(report::Figure& figure, const Fit& fit, std::string label, int colour,
+             const std::map<std::size_t, ExactLines>& exact) {
+  if (fit.slope) label += fmt::format("{}slope {:.2f}", label.empty() ? "" : ": ", fit.slope->exponent);
+  Series used{label, Style::points, colour};
+  Series hollow{"left out", Style::left_out, colour};
+  Series censored{"censored", Style::censored, colour};
+  Series law{"exact law", Style::exact, report::neutral};
+  for (const FitPoint& point : fit.points) {
+    if (point.y) add_point(point.left_out.empty() ? used : (point.is_censored ? censored : hollow), point);
+    const ExactLines& lines = exact.at(point.cell);
+    const double value = fit.against == Against::step_size ? lines.stationary.at(fit.metric)
+                                                           : lines.steps_to.at(fit.epsilon.value_or(1 / point.x));
+    if (!(value > 0)) continue;
+    law.x.push_back(point.x);
+    law.y.push_back(value);
+  }
+  if (fit.slope) {
+    // A least-squares line passes through the mean of its points.
+    const auto geometric_mean = [](const std::vector<double>& values) {
+      double sum = 0;
+      for (const double value : values) sum += std::log(value);
+      return std::exp(sum / double(values.size()));
+    };
+    Series& line = figure.series.emplace_back(line_through(geometric_mean(used.x), geometric_mean(used.y),
+                                                           fit.slope->exponent, fit.slope->from, fit.slope->to));
+    line.style = Style::fit;
+    line.colour = colour;
+  }
+  for (Series* series : {&used, &hollow, &censored, &law}) {
+    if (!series->x.empty()) figure.series.push_back(std::move(*series));
+  }
+}
+
+/// Starts at the first point that a fit used.
+void add_guide(report::Figure& figure, const Fit& fit, double exponent, double offset, std::string label) {
+  const auto first = std::ranges::find(fit.points, "", &FitPoint::left_out);
+  if (first == fit.points.end()) return;
+  Series guide = line_through(first->x, first->y.value_or(0) * offset, exponent, first->x, fit.points.back().x);
+  guide.label = std::move(label);
+  guide.style = Style::guide;
+  guide.colour = report::neutral;
+  figure.series.push_back(std::move(guide));
+}
+
+}  // namespace
+
+std::vector<FitGroup> groups_of_fits(const SweepResult& result) {
+  std::vector<FitGroup> groups;
+  for (const Fit& fit : result.fits) {
+    if (std::ranges::none_of(fit.points, [](const FitPoint& point) { return point.y > 0; })) continue;
+    const auto is_of_its_kind = [&](const FitGroup& group) {
+      return group.front()->against == fit.against && group.front()->metric == fit.metric;
+    };
+    const auto last = std::find_if(groups.rbegin(), groups.rend(), is_of_its_kind);
+    if (last != groups.rend() && last->size() < most_in_figure) {
+      last->push_back(&fit);
+    } else if (std::ranges::count_if(groups, is_of_its_kind) < most_figures_of_a_kind) {
+      groups.push_back({&fit});
+    }
+  }
+  return groups;
+}
+
+report::Figure fit_figure(const SweepResult& result, const FitGroup& group,
+                          const std::map<std::size_t, ExactLines>& exact) {
+  const Fit& first = *group.front();
+  const std::string quantity = report::quantity_of(first.metric, spec_of(result.cells[first.points.front().cell]));
+  const bool is_bound = std::ranges::any_of(group, [](const Fit* fit) { return fit->kind == Kind::lower_bound; });
+  const std::string bound = is_bound ? ", lower bound" : "";
+  report::Figure figure;
+  if (first.against == Against::step_size) {
+    figure = {"bias-" + first.metric,
+              fmt::format("Bias in {} against the step", first.metric),
+              {},
+              {"step size η", Scale::log},
+              {"stationary " + quantity + bound, Scale::log}};
+  } else {
+    const bool is_dim = first.against == Against::dim;
+    figure = {fmt::format("steps-{}", name_of(first.against)),
+              is_dim ? "K against d" : "K against 1/ε",
+              {},
+              {is_dim ? "dimension d" : "1/ε", Scale::log},
+              {fmt::format("steps K to {} ≤ ε{}", first.metric, bound), Scale::log}};
+  }
+  figure.palette = first.against == Against::dim ? report::Palette::distinct : report::Palette::ordered;
+  for (std::size_t i = 0; i < group.size(); ++i) add_fit(figure, *group[i], series_of(*group[i]), int(i), exact);
+  std::ranges::stable_partition(figure.series, [](const Series& series) { return series.style == Style::points; });
+
+  const auto is_shared = [&](std::string Fit::*member) {
+    return std::ranges::all_of(group, [&](const Fit* fit) { return fit->*member == first.*member; });
+  };
+  figure.caption = "Bars are 95% intervals, and thin lines least-squares fits.";
+  if (first.against != Against::step_size && is_shared(&Fit::step_rule))
+    figure.caption += " Step: " + first.step_rule + ".";
+  if (is_shared(&Fit::start)) figure.caption += " Start: " + first.start + ".";
+  if (first.against == Against::step_size) {
+    const double order = find_distance(first.metric)->order();
+    add_guide(figure, first, order, 0.5, fmt::format("slope {}", order));
+  } else if (const auto lowest =
+                 std::ranges::min(group, {}, [](const Fit* fit) { return fit->theorem_exponent.value_or(HUGE_VAL); });
+             lowest->theorem_exponent) {
+    add_guide(figure, *lowest, *lowest->theorem_exponent, 1,
+              fmt::format("{}: slope {:.4g}", lowest->theorem, *lowest->theorem_exponent));
+    figure.caption += " The theorem bounds the order only, so its line shows a slope and no height.";
+  }
+  return figure;
+}
+
+}  // namespace mixula::sweeping

@@ -1,0 +1,127 @@
+#include "sweep/summary.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "sweep/analysis.hpp"
+#include "sweep/plan.hpp"
+#include "sweep/steps_needed.hpp"
+
+namespace mixula::sweeping {
+namespace {
+
+using Row = std::vector<std::string>;
+
+Row joined(Row first, const Row& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+std::string bound_mark(Kind kind) { return kind == Kind::lower_bound ? ">=" : ""; }
+
+std::string last_value(const Cell& cell, const std::string& metric) {
+  const Curve curve = curve_of(cell, metric);
+  if (!curve.why_short.empty() || curve.points.empty()) return divergence_in(cell).empty() ? "-" : "diverged";
+  const Point& last = curve.points.back();
+  const bool is_unresolved = last.floor > 0 && last.value <= last.floor;
+  return fmt::format("{}{:.4g} +-{:.2g}{}", bound_mark(curve.kind), last.value, last.error, is_unresolved ? "*" : "");
+}
+
+}  // namespace
+
+std::vector<std::string> main_metrics(const SweepResult& result) {
+  std::vector<std::string> metrics;
+  if (!result.metric.empty()) metrics.push_back(result.metric);
+  const auto cell = std::ranges::find_if(result.cells, [](const Cell& each) { return !each.replicates.empty(); });
+  if (cell == result.cells.end() || cell->replicates.begin()->second.measurements.empty()) return metrics;
+  for (const Estimate& estimate : cell->replicates.begin()->second.measurements.back().estimates) {
+    if (estimate.metric != result.metric && estimate.metric.find('[') == std::string::npos)
+      metrics.push_back(estimate.metric);
+  }
+  return metrics;
+}
+
+report::Table cells_table(const SweepResult& result) {
+  const std::vector<std::string> metrics = main_metrics(result);
+  report::Table table{"Last estimates (* is at the noise floor)",
+                      joined(joined(result.keys, {"step", "steps"}), metrics)};
+  for (const Cell& cell : result.cells) {
+    if (cell.replicates.empty()) continue;
+    const Spec& spec = spec_of(cell);
+    Row& row = table.rows.emplace_back(
+        joined(cell.labels, {fmt::format("{:.4g}", spec.step_size), std::to_string(spec.steps)}));
+    for (const std::string& metric : metrics) row.push_back(last_value(cell, metric));
+  }
+  return table;
+}
+
+report::Table steps_table(const SweepResult& result) {
+  report::Table table{fmt::format("Steps K after which {} stays below epsilon", result.metric),
+                      joined(result.keys, {"epsilon", "step", "K", "95% interval", "status"})};
+  for (const StepsNeeded& needed : result.steps) {
+    const Cell& cell = result.cells[needed.cell];
+    table.rows.push_back(joined(
+        cell.labels, {fmt::format("{}", needed.epsilon), fmt::format("{:.4g}", spec_of(cell).step_size),
+                      needed.steps ? bound_mark(needed.kind) + std::to_string(*needed.steps) : "-",
+                      needed.low && needed.high ? fmt::format("{} to {}", *needed.low, *needed.high) : "",
+                      fmt::format("{}{}{}", name_of(needed.status), needed.note.empty() ? "" : ": ", needed.note)}));
+  }
+  return table;
+}
+
+std::string series_of(const Fit& fit) {
+  if (!fit.epsilon) return fit.series;
+  return fmt::format("{}{}epsilon = {}", fit.series, fit.series.empty() ? "" : ", ", *fit.epsilon);
+}
+
+report::Table fits_table(const SweepResult& result) {
+  report::Table table{"Fitted exponents",
+                      {"of", "against", "series", "exponent", "95% interval", "range", "last local", "upper bound"}};
+  for (const Fit& fit : result.fits) {
+    const std::string what = fit.against == Against::step_size ? "bias in " + fit.metric : "K";
+    Row& row = table.rows.emplace_back(Row{fit.kind == Kind::lower_bound ? what + " (lower bound)" : what,
+                                           std::string(name_of(fit.against)), series_of(fit), "-", "", "", "", ""});
+    if (const std::optional<Slope>& slope = fit.slope) {
+      row[3] = fmt::format("{:.3f}", slope->exponent);
+      row[4] = fmt::format("{:.3f} to {:.3f}", slope->low, slope->high);
+      row[5] = fmt::format("{:.7g} to {:.7g}", slope->from, slope->to);
+      row[6] = fmt::format("{:.2f}", fit.local_slopes.back().exponent);
+    }
+    if (fit.theorem_exponent) row[7] = fmt::format("{:.4g} ({})", *fit.theorem_exponent, fit.theorem);
+  }
+  return table;
+}
+
+std::vector<std::string> omissions(const SweepResult& result) {
+  std::vector<std::string> lines;
+  for (const Fit& fit : result.fits) {
+    const std::string series = series_of(fit);
+    for (const std::string& line : left_out_of(fit)) {
+      lines.push_back(fmt::format("{} against {}{}: {}", fit.against == Against::step_size ? fit.metric : "K",
+                                  name_of(fit.against), series.empty() ? "" : " (" + series + ")", line));
+    }
+  }
+  return lines;
+}
+
+std::vector<std::string> warnings_of(const SweepResult& result) {
+  std::vector<std::string> warnings;
+  const auto tell_of_cells = [&](const auto& trouble) {
+    const auto has_it = [&](const Cell& cell) { return !cell.replicates.empty() && !trouble(cell).empty(); };
+    const auto first = std::ranges::find_if(result.cells, has_it);
+    if (first == result.cells.end()) return;
+    const auto others = std::ranges::count_if(result.cells, has_it) - 1;
+    const std::string name = describe(result.keys, *first);
+    warnings.push_back(fmt::format("{}{}{}{}", name, others > 0 ? fmt::format(" and {} more", others) : "",
+                                   name.empty() ? "" : ": ", trouble(*first)));
+  };
+  tell_of_cells(divergence_in);
+  tell_of_cells(
+      [](const Cell& cell) { return fmt::format("{}", fmt::join(cell.replicates.begin()->second.warnings, "; ")); });
+  if (result.interrupted)
+    warnings.emplace_back("the sweep was stopped; the same command runs the cells that are missing");
+  return warnings;
+}
+
+}  // namespace mixula::sweeping
