@@ -117,7 +117,8 @@ int dispatch(int argc, char** argv) {
   add_run_options(*run, arguments, assignments);
   CLI::App* grid = app.add_subcommand("sweep", "Run a grid of ensembles, and fit how they converge")->allow_extras();
   add_sweep_options(*grid, arguments, assignments);
-  const CLI::Option* dry_run = grid->add_flag("--dry-run", "show the cells, their memory, time and noise floors");
+  bool is_dry_run = false;
+  grid->add_flag("--dry-run", is_dry_run, "show the cells, their memory, time and noise floors");
   CLI::App* redraw = app.add_subcommand("report", "Draw a folder's report.html and figures anew");
   redraw->add_option("DIR", arguments.out, "the folder that was given as --out")->required()->type_name("");
   CLI::App* bench = app.add_subcommand("bench", "Time this machine's stepping against dim and chains")->allow_extras();
@@ -141,7 +142,7 @@ int dispatch(int argc, char** argv) {
   }
   refuse_extras(*app.get_subcommands().front());
   for (const std::string& assignment : assignments) arguments.settings.push_back(parse_assignment(assignment));
-  if (grid->parsed()) return sweep_command(arguments, dry_run->count() > 0);
+  if (grid->parsed()) return sweep_command(arguments, is_dry_run);
   if (bench->parsed()) return bench_command(arguments, seconds);
   return run_command(arguments);
 }

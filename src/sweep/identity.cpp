@@ -23,7 +23,9 @@ std::string digest_of(std::string_view bytes) {
                      fmt::join(digest.end() - 2, digest.end(), ""));
 }
 
-std::string text_of(const Settings& settings) { return settings.dump(-1, ' ', false, Settings::error_handler_t::replace); }
+std::string text_of(const Settings& settings) {
+  return settings.dump(-1, ' ', false, Settings::error_handler_t::replace);
+}
 
 Settings settings_of(const Spec& spec, const FileDigests& digests) {
   static const io::Json defaults = io::spec_to_json({});
@@ -33,10 +35,11 @@ Settings settings_of(const Spec& spec, const FileDigests& digests) {
     if (item.value() != defaults.at(item.key())) settings[item.key()] = item.value();
   }
   for (const std::string_view key : io::path_keys) {
-    std::string pointer = "/" + std::string(key);
+    std::string pointer = fmt::format("/{}", key);
     std::ranges::replace(pointer, '.', '/');
     const Settings::json_pointer path(pointer);
-    if (settings.contains(path) && settings[path].is_string()) settings[path] = digests.of(settings[path].get<std::string>());
+    if (settings.contains(path) && settings[path].is_string())
+      settings[path] = digests.of(settings[path].get<std::string>());
   }
   return settings;
 }
@@ -61,7 +64,8 @@ Identity identify(const Sweep& own, const std::optional<BiasGoal>& goal, const F
     settings.erase("threads");
   }
   Settings law = Settings::object();
-  for (const char* key : {"potential", "scheme", "init", "preconditioner", "dim", "chains", "step_size", "step_decay", "seed"}) {
+  for (const char* key :
+       {"potential", "scheme", "init", "preconditioner", "dim", "chains", "step_size", "step_decay", "seed"}) {
     if (settings.contains(key)) law[key] = settings[key];
   }
   return {digest_of(text_of(settings)), digest_of(text_of(law))};

@@ -111,7 +111,7 @@ Stored read_journal(const std::filesystem::path& folder) {
   if (!std::filesystem::exists(folder / journal_name)) return all;
   const io::MappedFile file(folder / journal_name);
   std::size_t number = 1;
-  for (std::string_view rest = file.bytes(); !rest.empty(); ++number) {
+  for (std::string_view rest = file.bytes().substr(0, file.bytes().rfind('\n') + 1); !rest.empty(); ++number) {
     const std::string_view line = rest.substr(0, rest.find('\n'));
     rest.remove_prefix(std::min(rest.size(), line.size() + 1));
     const Json json = Json::parse(line, nullptr, false);

@@ -22,17 +22,17 @@ class Table {
       : file_(file) {
     file_.write(header);
     for (std::size_t a = 0; a < keys.size(); ++a) {
-      const bool is_taken = ("," + header + ",").find("," + keys[a] + ",") != std::string::npos;
+      const bool is_taken = fmt::format(",{},", header).find(fmt::format(",{},", keys[a])) != std::string::npos;
       if (is_taken && keys[a] == "dim") continue;
       columns_.push_back(a);
-      file_.write("," + csv_field(is_taken ? "sweep." + keys[a] : keys[a]));
+      file_.write(',' + csv_field(is_taken ? "sweep." + keys[a] : keys[a]));
     }
     file_.write("\n");
   }
 
   [[nodiscard]] std::string labels_of(const Cell& cell) const {
     std::string labels;
-    for (const std::size_t a : columns_) labels += "," + csv_field(cell.labels[a]);
+    for (const std::size_t a : columns_) labels += ',' + csv_field(cell.labels[a]);
     return labels;
   }
 
@@ -52,10 +52,11 @@ std::string count_of(const std::optional<std::int64_t>& count) { return count ? 
 
 void write_metrics(const std::filesystem::path& folder, const SweepResult& result) {
   const bool is_tuned = std::ranges::any_of(result.cells, [](const Cell& cell) { return cell.tuned_for.has_value(); });
-  Table table(folder / "metrics.csv", std::string(io::metrics_header) + ",cell,replicate" + (is_tuned ? ",epsilon" : ""), result.keys);
+  Table table(folder / "metrics.csv",
+              std::string(io::metrics_header) + ",cell,replicate" + (is_tuned ? ",epsilon" : ""), result.keys);
   for (std::size_t index = 0; index < result.cells.size(); ++index) {
     const Cell& cell = result.cells[index];
-    const std::string labels = (is_tuned ? "," + csv_number(cell.tuned_for) : "") + table.labels_of(cell);
+    const std::string labels = (is_tuned ? ',' + csv_number(cell.tuned_for) : "") + table.labels_of(cell);
     for (const auto& [number, replicate] : cell.replicates) {
       for (const Measurement& measurement : replicate.measurements) {
         for (const Estimate& estimate : measurement.estimates) {
@@ -91,8 +92,8 @@ void write_steps(const std::filesystem::path& folder, const SweepResult& result)
   for (const StepsNeeded& needed : result.steps) {
     const Cell& cell = result.cells[needed.cell];
     table.row("{},{},{},{},{},{},{},{},{},{},{}{}", spec_of(cell).dim, needed.epsilon, spec_of(cell).step_size,
-              count_of(needed.steps), name_of(needed.status), count_of(needed.low), count_of(needed.high), result.metric,
-              name_of(needed.kind), needed.cell, csv_field(needed.note), table.labels_of(cell));
+              count_of(needed.steps), name_of(needed.status), count_of(needed.low), count_of(needed.high),
+              result.metric, name_of(needed.kind), needed.cell, csv_field(needed.note), table.labels_of(cell));
   }
   table.commit();
 }
@@ -105,13 +106,14 @@ void write_fits(const std::filesystem::path& folder, const SweepResult& result) 
     const Fit& fit = result.fits[index];
     const auto fields_of = [&](const std::optional<Slope>& slope) {
       const std::string numbers =
-          slope ? fmt::format("{},{},{},{},{}", slope->exponent, slope->low, slope->high, slope->from, slope->to) : ",,,,";
+          slope ? fmt::format("{},{},{},{},{}", slope->exponent, slope->low, slope->high, slope->from, slope->to)
+                : ",,,,";
       return fmt::format("{},{},{},{},{},{},{}", name_of(fit.against), numbers, index, fit.metric, name_of(fit.kind),
                          csv_number(fit.epsilon), csv_field(fit.series));
     };
     const std::vector<std::string> left_out = left_out_of(fit);
-    fits.row("{},{},{},{},{},{},{}", fields_of(fit.slope), fit.points.size() - left_out.size(), csv_field(fit.step_rule),
-             csv_field(fit.start), csv_field(fit.theorem), csv_number(fit.theorem_exponent),
+    fits.row("{},{},{},{},{},{},{}", fields_of(fit.slope), fit.points.size() - left_out.size(),
+             csv_field(fit.step_rule), csv_field(fit.start), csv_field(fit.theorem), csv_number(fit.theorem_exponent),
              csv_field(fmt::format("{}", fmt::join(left_out, " | "))));
     for (const Slope& slope : fit.local_slopes) slopes.row("{}", fields_of(slope));
   }

@@ -1,0 +1,184 @@
+// K(epsilon, d), the bias and their exponents, against the exact law.
+#include <gmock/gmock.h>
+
+#include <mixula/exact_law.hpp>
+
+#include <cmath>
+#include <random>
+
+#include "support/sweeps.hpp"
+#include "sweep/power_law.hpp"
+
+namespace mixula::test {
+namespace {
+
+using testing::HasSubstr;
+
+const std::string cubic = "potential = { name = 'power-mix', exponents = [2.5, 3], weights = [1, 0.5] }\n";
+const std::string narrow = "init = { name = 'gaussian', sigma = 0.1 }\n";
+
+ExactLaw law_of(const Cell& cell) { return ExactLaw::of(first_of(cell).spec).value(); }
+
+double slope_of(const std::vector<std::pair<double, double>>& points) {
+  const auto count = double(points.size());
+  double x = 0;
+  double y = 0;
+  double xx = 0;
+  double xy = 0;
+  for (const auto& [a, b] : points) {
+    x += std::log(a);
+    y += std::log(b);
+    xx += std::log(a) * std::log(a);
+    xy += std::log(a) * std::log(b);
+  }
+  return (count * xy - x * y) / (count * xx - x * x);
+}
+
+/// The count that a note advises.
+std::string advice_in(const std::string& note) {
+  return std::to_string(std::stoll(note.substr(note.rfind("about ") + 6)));
+}
+
+TEST(PowerLaw, IntervalsCoverRandomExponents) {
+  std::mt19937 random(2);
+  std::normal_distribution<double> normal;
+  int covered = 0;
+  for (int round = 0; round < 400; ++round) {
+    const double exponent = normal(random);
+    std::vector<sweeping::Observation> observations;
+    for (const double x : {1.0, 3.0, 4.0, 20.0}) {
+      const double y = std::pow(x, exponent) * std::exp(0.1 / x * normal(random));
+      observations.push_back({x, [=](double errors) { return y * std::exp(0.1 / x * errors); }});
+    }
+    const Slope slope = sweeping::fit_power_law(observations);
+    covered += int(slope.low <= exponent && exponent <= slope.high);
+  }
+  EXPECT_NEAR(covered, 380, 4 * std::sqrt(400 * 0.05 * 0.95));
+}
+
+TEST(Convergence, KAndTheTunedBiasFollowTheExactLaw) {
+  for (const auto& [potential, metric] :
+       {std::pair{cubic, "kl"}, std::pair{std::string("potential = 'linear-tails'\n"), "kl"},
+        std::pair{std::string("potential = 'ripple'\n"), "w2"}}) {
+    const SweepResult result = sweep(sweep_from(potential + narrow +
+                                                    "chains = 8192\nbias_share = 0.4\nmax_steps = 1e5\nreplicates = 2\n"
+                                                    "[sweep]\ndim = [3, 12]\n[convergence]\nepsilon = [0.2, 0.08]",
+                                                {{"convergence.metric", metric}}));
+    ASSERT_EQ(result.steps.size(), 4U);
+    for (const StepsNeeded& needed : result.steps) {
+      ASSERT_EQ(needed.status, Status::ok) << potential << needed.note;
+      ExactLaw law = law_of(result.cells[needed.cell]);
+      EXPECT_NEAR(law.stationary(metric).value(), 0.4 * needed.epsilon, 0.02 * 0.4 * needed.epsilon);
+      // The interval is four standard errors wide, and K is rounded.
+      EXPECT_NEAR(needed.steps.value(), law.steps_to(metric, needed.epsilon).value(),
+                  needed.high.value() - needed.low.value() + 1)
+          << potential;
+    }
+  }
+}
+
+TEST(Convergence, TheIntervalOfTheExponentCoversTheExactOne) {
+  Sweep grid = sweep_from(cubic + narrow +
+                          "chains = 2048\nstep_size = '0.01 * d^-0.5'\nmax_steps = 5000\nmetrics = 'kl'\n"
+                          "[sweep]\ndim = [2, 4, 8, 16]\n[convergence]\nepsilon = 0.05");
+  std::vector<std::pair<double, double>> exact;
+  for (const Cell& cell : sweep(grid).cells)
+    exact.emplace_back(first_of(cell).spec.dim, law_of(cell).steps_to("kl", 0.05).value());
+  int covered = 0;
+  double width = 0;
+  for (grid.base.seed = 0; grid.base.seed < 50; ++grid.base.seed) {
+    const Slope slope = sweep(grid).fits.at(0).slope.value();
+    covered += int(slope.low <= slope_of(exact) + 1e-12 && slope_of(exact) - 1e-12 <= slope.high);
+    width += (slope.high - slope.low) / 50;
+  }
+  RecordProperty("covered", covered);
+  RecordProperty("width", std::to_string(width));
+  EXPECT_GE(covered, 43);
+  EXPECT_LT(width, 0.2) << "an interval this wide would say little";
+}
+
+TEST(Convergence, BiasSlopesAreTheExactLawsAndTheFloorIsLeftOut) {
+  const SweepResult result = sweep(sweep_from(cubic + narrow +
+                                              "dim = 32\nchains = 16384\nmax_steps = 5000\nreplicates = 2\n"
+                                              "[sweep]\nstep_size = [0.001, 0.01, 0.015, 0.02, 0.03, 0.04]"));
+  ASSERT_EQ(result.fits.size(), 2U);
+  for (const Fit& fit : result.fits) {
+    EXPECT_THAT(fit.points.front().left_out, HasSubstr("floor"));
+    std::vector<std::pair<double, double>> exact;
+    for (const FitPoint& point : fit.points) {
+      if (point.left_out.empty())
+        exact.emplace_back(point.x, law_of(result.cells[point.cell]).stationary(fit.metric).value());
+    }
+    EXPECT_GE(exact.size(), 4U);
+    EXPECT_NEAR(fit.slope.value().exponent, slope_of(exact), 0.1) << fit.metric;
+    EXPECT_NEAR(fit.slope.value().exponent, fit.metric == "kl" ? 2 : 1, 0.25);
+  }
+}
+
+// KL dips to 0.004 on its way to 0.196.
+TEST(Convergence, AnOvershootIsNotConvergenceWhereverTheRunEnds) {
+  const SweepResult result =
+      sweep(sweep_from(cubic + narrow +
+                       "dim = 256\nchains = 1024\nstep_size = 0.01\nmetrics = 'kl'\n"
+                       "[sweep]\nsteps = [5, 8, 10, 11, 12, 13, 14, 16, 20, 200]\n[convergence]\nepsilon = 0.1"));
+  for (const StepsNeeded& needed : result.steps)
+    EXPECT_FALSE(needed.steps.has_value()) << result.cells[needed.cell].labels[0];
+  EXPECT_EQ(result.steps.back().status, Status::bias_above_eps);
+}
+
+TEST(Convergence, ATinyStepIsNotTakenForAPlateau) {
+  const SweepResult result =
+      sweep(sweep_from("potential = 'gaussian'\ninit = { name = 'gaussian', sigma = 2 }\ndim = 2\n"
+                       "step_size = 1e-6\nmax_steps = 200\n[convergence]\nepsilon = 0.1"));
+  EXPECT_EQ(result.steps.at(0).status, Status::censored);
+}
+
+TEST(Convergence, ACensoredCellIsListedWithABudgetThatSuffices) {
+  const Scratch out;
+  const std::string toml = "potential = 'gaussian'\nchains = 2048\nstep_size = '0.2 / d'\nmax_steps = 150\n" + narrow +
+                           "[sweep]\ndim = [1, 2, 32]\n[convergence]\nepsilon = 0.1";
+  const SweepResult cut = sweep(sweep_from(toml), {.out = out.path(), .report = false});
+  ASSERT_EQ(cut.steps.at(2).status, Status::censored);
+  EXPECT_EQ(cut.fits.at(0).slope.value().to, 2);
+  EXPECT_THAT(read_file(out.path() / "fits.csv"), HasSubstr("dim = 32, censored"));
+
+  const SweepResult whole =
+      sweep(sweep_from(toml, {{"max_steps", advice_in(cut.steps[2].note)}}), {.out = out.path(), .report = false});
+  EXPECT_EQ(whole.steps.at(2).status, Status::ok);
+  EXPECT_EQ(first_of(whole.cells[0]).seconds_advancing, first_of(cut.cells[0]).seconds_advancing) << "it is kept";
+}
+
+TEST(Convergence, AnEpsilonUnderTheFloorNamesChainsThatSuffice) {
+  for (const auto& [metric, epsilon] : {std::pair{"kl", "0.004"}, std::pair{"w2", "0.1"}}) {
+    const std::string toml =
+        "potential = 'gaussian'\ndim = 2\nchains = 256\nstep_size = 0.02\nmax_steps = 5000\n" + narrow;
+    std::vector<Setting> settings{{"convergence.metric", metric}, {"convergence.epsilon", epsilon}};
+    const StepsNeeded few = sweep(sweep_from(toml, settings)).steps.at(0);
+    ASSERT_EQ(few.status, Status::below_floor) << metric;
+    settings.push_back({"chains", advice_in(few.note)});
+    EXPECT_EQ(sweep(sweep_from(toml, settings)).steps.at(0).status, Status::ok) << metric;
+  }
+}
+
+TEST(Convergence, SaysWhenTheStartSufficesAndWhenKIsABound) {
+  const SweepResult result =
+      sweep(sweep_from(cubic + "dim = 4\nstep_size = 0.01\nmax_steps = 5000\n[sweep]\n"
+                               "init = ['target', { name = 'gaussian', mean = 2 }]\n[convergence]\nepsilon = 0.1"));
+  EXPECT_EQ(result.steps.at(0).status, Status::already_below);
+  EXPECT_EQ(result.steps.at(1).status, Status::ok);
+  EXPECT_EQ(result.steps.at(1).kind, Kind::lower_bound);
+}
+
+// Smoothed ULA on a Gaussian has the variance (2 eta + eta^3) / (1 - (1 - eta)^2).
+TEST(Convergence, PilotsTuneAStepThatNoExactLawCovers) {
+  const SweepResult result =
+      sweep(sweep_from("potential = 'gaussian'\nscheme = 'smoothed'\ndim = 16\nbias_share = 0.5\nmax_steps = 5000\n" +
+                       narrow + "[convergence]\nepsilon = 0.04"));
+  const double eta = first_of(result.cells.at(0)).spec.step_size;
+  const double variance = (2 + eta * eta) / (2 - eta);
+  EXPECT_NEAR(8 * (variance - 1 - std::log(variance)), 0.02, 0.02 / 4);
+  EXPECT_EQ(result.steps.at(0).status, Status::ok);
+}
+
+}  // namespace
+}  // namespace mixula::test
