@@ -136,6 +136,7 @@ void plan_cell(Sweep own, const FileDigests& digests, bool machine_is_swept, Pla
   }
   if (problem.limits_follow_from_profile()) planned.variance = std::pow(problem.laws.coordinate_sd, 2);
   const backend::Matrix states = backend::extents(spec.chains, spec.dim, problem.scalar_bytes());
+  planned.spec = spec;
   planned.bytes = 2 * planned.width() * states.scalar_bytes + metrics::bytes_for_measuring(problem, states);
 }
 
