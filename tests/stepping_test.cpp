@@ -128,7 +128,7 @@ TEST_P(Stepping, BitsDoNotDependOnThreadsMeasuringOrStopping) {
 
     spec.threads = 3;
     Ensemble stopped(spec);
-    stopped.advance(37);
+    for (int step = 0; step < 37; ++step) stopped.advance(1);
     ASSERT_EQ(stopped.measure({"energy", "kl", "sliced_w2"}).size(), 3);
     Ensemble resumed(spec);
     resumed.restore(stopped.states(), stopped.step());

@@ -26,7 +26,14 @@ class TeamChain {
     vector<Slot::spare>() = {further(Slot::spare), {}};
     load<Slot::position>();
     if (footprint.needs.keeps_second) load<Slot::second>();
-    squared_norm_ = space.sum(vector<Slot::position>(), [](Real x, int /*j*/) { return x * x; });
+    // Rounded as a sweep rounds it, so that where a launch ends changes no bit.
+    Real squares = 0;
+    space.for_each_quad([&](const Place& place) {
+      const Quad<Real> xs = get<Slot::position>(place, true);
+      MIXULA_UNROLL
+      for (int i = 0; i < Space::quad_width; ++i) squares = fma(xs.at[i], xs.at[i], squares);
+    });
+    squared_norm_ = space.team.total(squares);
   }
 
   template <Slot Which>
