@@ -102,6 +102,8 @@ void Evolution::lay_out(const Panel& range) {
 
 void Evolution::project() {
   groups_.clear();
+  settled_from_ = 0;
+  settled_until_ = 0;
   Band gather(moves_.size());
   Band scatter;
   for (std::size_t g = 0; g + 1 < group_starts_.size(); ++g) {
@@ -135,6 +137,7 @@ void Evolution::project() {
 }
 
 std::optional<Run> Evolution::carry(std::int64_t steps) {
+  if (steps >= settled_from_ && double(steps) <= settled_until_) return settled_;
   Run masses = grouped_first_;
   for (std::size_t j = 0; (steps - 1) >> j != 0; ++j) {
     if (j == squares_.size()) {
@@ -144,6 +147,17 @@ std::optional<Run> Evolution::carry(std::int64_t steps) {
       squares_.push_back(product(squares_.back(), squares_.back()));
     }
     if (((steps - 1) >> j) % 2 == 1) masses = product(squares_[j], masses);
+  }
+  if (steps > settled_from_ && steps > 4) {
+    // No later stretch of as many steps changes the law by more than this one does.
+    const Run later = product(squares_.back(), masses);
+    double change = 1e-16;
+    for (Index i = std::min(masses.first, later.first); i < std::max(masses.end(), later.end()); ++i) {
+      change += std::abs(later[i] - masses[i]);
+    }
+    settled_ = masses;
+    settled_from_ = steps;
+    settled_until_ = change < 1e-11 ? std::ldexp(1e-8 / change, int(squares_.size()) - 1) : 0;
   }
   return masses;
 }

@@ -47,6 +47,9 @@ class Evolution {
   std::vector<Panel> groups_;
   std::vector<Band> squares_;  ///< Entry j takes 2^j steps.
   Run grouped_first_;
+  Run settled_;  ///< Stands for the law over this range of steps.
+  std::int64_t settled_from_ = 0;
+  double settled_until_ = 0;
 };
 
 }  // namespace mixula::theory

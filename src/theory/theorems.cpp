@@ -182,8 +182,7 @@ Theorem apply(const Row& row, const Assumptions& assumed) {
   Complexity complexity = complexity_of(recipe, e.beta);
   if ((row.hypotheses & a4) != 0) {
     complexity.w2 = through_kl(complexity.kl, 2, 0);
-    theorem.note =
-        fmt::format("gamma is the log-Sobolev constant, and W2 takes (1/gamma)^{}", to_text(1 + 2 / e.alpha));
+    theorem.note = "gamma is the log-Sobolev constant";
   }
   if (theorem.scheme == "smoothed") theorem.note = "KL and TV are to the smoothed target, with mu = sqrt(eta)";
   theorem.corrected = complexity;
