@@ -97,6 +97,7 @@ struct Theorem {
   std::string scheme;  ///< "ula" or "smoothed"
   std::string note{};
   std::vector<std::string> obstacles{};  ///< The hypotheses that the potential is not known to meet.
+  bool bounds_gamma = false;             ///< Whether the exponents of d already count a bound on 1 / gamma.
   // Both are set when there is no obstacle.
   std::optional<Complexity> corrected{};
   std::optional<PrintedComplexity> printed{};

@@ -20,6 +20,8 @@ struct RunArguments {
 
 [[nodiscard]] ExitStatus run_command(const RunArguments& arguments);
 [[nodiscard]] ExitStatus sweep_command(const RunArguments& arguments, bool is_dry_run);
+[[nodiscard]] ExitStatus theory_command(const RunArguments& arguments, const std::vector<Setting>& constants,
+                                        bool json);
 [[nodiscard]] ExitStatus list_command();
 [[nodiscard]] ExitStatus report_command(const std::filesystem::path& folder);
 [[nodiscard]] ExitStatus bench_command(const RunArguments& arguments, double seconds);

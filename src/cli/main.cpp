@@ -22,9 +22,9 @@ std::string flag_of(std::string_view key) {
   return flag;
 }
 
-Setting parse_assignment(const std::string& text) {
+Setting parse_assignment(const std::string& text, std::string_view flag = "--set") {
   const std::size_t equals = text.find('=');
-  require(equals != std::string::npos, "--set", text, "must be KEY=VALUE");
+  require(equals != std::string::npos, flag, text, "must be KEY=VALUE");
   return {text.substr(0, equals), text.substr(equals + 1)};
 }
 
@@ -102,7 +102,9 @@ void refuse_extras(const CLI::App& command) {
     }
   }
   std::vector<std::string> flags;
-  for (const CLI::Option* option : command.get_options()) flags.push_back(option->get_name());
+  for (const CLI::Option* option : command.get_options()) {
+    if (option->nonpositional()) flags.push_back(option->get_name());
+  }
   refuse_unknown("flag", word, {flags.begin(), flags.end()});
 }
 
@@ -125,6 +127,16 @@ int dispatch(int argc, char** argv) {
   add_bench_options(*bench, arguments, assignments);
   double seconds = BenchOptions{}.seconds;
   bench->add_option("--seconds", seconds, fmt::format("how long each row is timed for ({})", seconds))->type_name("");
+  CLI::App* theory = app.add_subcommand("theory", "Show a potential's constants, and what the theorems say of it");
+  add_run_options(*theory->allow_extras(), arguments, assignments);
+  for (const char* flag : {"--out", "--force", "--no-report"}) theory->remove_option(theory->get_option(flag));
+  std::vector<Setting> constants;
+  theory->add_option("--assume", "claim a constant, as in alpha_G=1/2; see docs/theory.md")
+      ->type_name("NAME=VALUE")
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+      ->each([&](const std::string& text) { constants.push_back(parse_assignment(text, "--assume")); });
+  bool json = false;
+  theory->add_flag("--json", json, "print JSON");
   const CLI::App* list = app.add_subcommand("list", "Show the potentials, schemes, starts, metrics and keys");
 
   try {
@@ -144,6 +156,7 @@ int dispatch(int argc, char** argv) {
   for (const std::string& assignment : assignments) arguments.settings.push_back(parse_assignment(assignment));
   if (grid->parsed()) return sweep_command(arguments, is_dry_run);
   if (bench->parsed()) return bench_command(arguments, seconds);
+  if (theory->parsed()) return theory_command(arguments, constants, json);
   return run_command(arguments);
 }
 

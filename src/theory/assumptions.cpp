@@ -72,7 +72,7 @@ Finding estimate_origin(const Field& field, const std::optional<Growth>& growth,
 }
 
 /// A counterexample to a bound; empty if none is found.
-std::string refute(const Field& field, Derivative derivative, Smoothness bound) {
+std::string refute(const Field& field, Derivative derivative, const Smoothness& bound) {
   const bool has_constants =
       std::ranges::all_of(bound.terms, [](const HolderTerm& t) { return t.constant.has_value(); });
   const Strain near = worst_ratio(field, derivative, bound, near_mass);
@@ -168,26 +168,53 @@ std::string refute(const Field& field, const Dissipativity& claim) {
                      text_of(weakest.x), ratio);
 }
 
+/// An exponent that is wrong by a little needs points too far out, or too close together, for double to hold.
+std::string contradiction(const Smoothness& claim, const Smoothness& found, std::optional<Rational> growth) {
+  if (!claim.holds()) return "";
+  if (found.verdict == Verdict::fails) return found.note;
+  const Rational slack = found.verdict == estimated ? Rational(1, 100) : 0;
+  if (found.holds() && claim.terms.front().alpha > found.terms.front().alpha + slack) {
+    return fmt::format("at its roughest point the exponent is only {}", to_text(found.terms.front().alpha));
+  }
+  if (growth && claim.ell + claim.terms.back().alpha + slack < *growth) {
+    return fmt::format("it grows like |x|^({}), which is more than ell + alpha allows", to_text(*growth));
+  }
+  return "";
+}
+
 void check_claims(const Field& field, const Assumptions& claims, Assumptions& found) {
-  const auto settle = [&](const auto& claim, auto& finding, const auto& counterexample) {
+  const Assumptions before = found;
+  const auto settle = [&](const auto& claim, auto& finding, const auto& counterexample,
+                          const std::string& otherwise = "") {
     if (!claim.holds()) return;
-    finding = claim;
-    bool is_diagonal = false;
-    for (const Field& view : views_of(field)) {
-      const std::string reason = counterexample(view);
-      if (!reason.empty()) {
-        finding.verdict = Verdict::fails;
-        finding.note = "as claimed: " + reason + (is_diagonal ? ", where x is the distance along the diagonal" : "");
-        return;
-      }
-      is_diagonal = true;
+    const std::vector<Field> views = views_of(field);
+    std::string reason = counterexample(views.front());
+    if (reason.empty() && views.size() > 1) {
+      reason = counterexample(views.back());
+      if (!reason.empty()) reason += ", with distances along the diagonal";
     }
+    if (reason.empty()) reason = otherwise;
+    finding = claim;
+    if (reason.empty()) return;
+    finding.verdict = Verdict::fails;
+    finding.note = "as claimed: " + reason;
   };
-  settle(claims.gradient, found.gradient,
-         [&](const Field& f) { return refute(f, Derivative::gradient, claims.gradient); });
-  settle(claims.hessian, found.hessian, [&](const Field& f) { return refute(f, Derivative::hessian, claims.hessian); });
-  settle(claims.dissipativity, found.dissipativity, [&](const Field& f) { return refute(f, claims.dissipativity); });
-  const Property convexity = found.convex_outside;
+  const auto growth = [&](Rational order) {
+    return before.dissipativity.holds() ? std::optional(before.dissipativity.beta - order) : std::nullopt;
+  };
+  settle(
+      claims.gradient, found.gradient, [&](const Field& f) { return refute(f, Derivative::gradient, claims.gradient); },
+      contradiction(claims.gradient, before.gradient, growth(1)));
+  settle(
+      claims.hessian, found.hessian, [&](const Field& f) { return refute(f, Derivative::hessian, claims.hessian); },
+      contradiction(claims.hessian, before.hessian, growth(2)));
+  const bool overstates_beta =
+      growth(0) &&
+      claims.dissipativity.beta > *growth(0) + (before.dissipativity.verdict == estimated ? Rational(1, 100) : 0);
+  settle(
+      claims.dissipativity, found.dissipativity, [&](const Field& f) { return refute(f, claims.dissipativity); },
+      overstates_beta ? fmt::format("<grad U, x> grows only like |x|^({})", to_text(before.dissipativity.beta)) : "");
+  const Property& convexity = before.convex_outside;
   settle(claims.convex_outside, found.convex_outside, [&](const Field& f) -> std::string {
     if (convexity.verdict == Verdict::fails) return convexity.note;
     const Strain concave = farthest_concavity(f);

@@ -57,7 +57,8 @@ std::optional<std::int64_t> ExactLaw::steps_to(std::string_view metric, double e
   const std::optional<double> limit = stationary(metric);
   if (!limit || !(*limit <= epsilon)) return std::nullopt;
   const auto is_above = [&](std::int64_t step) {
-    return !(value_of(*law_, metric, step).value_or(2 * epsilon + 1) <= epsilon);
+    const std::optional<double> value = value_of(*law_, metric, step);
+    return !value || *value > epsilon;
   };
 
   // A curve can dip under epsilon and come back, so find where it has settled and search backwards from there.

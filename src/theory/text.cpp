@@ -77,10 +77,12 @@ std::string text_of(const Theorem& theorem) {
       corrected, printed, [&](std::string_view metric, const Rate& rate, std::optional<Order> stated) {
         // W2^2 is within 2 KL / gamma, so the KL asked for shrinks with gamma too.
         const Rational inv_gamma = corrected.inv_gamma + (metric == "w2" ? corrected.kl.steps.inv_epsilon : 0);
-        const std::string steps = text_of(rate.steps, inv_gamma);
-        const std::string as_printed = stated ? text_of(*stated, printed.inv_gamma) : "not stated";
-        text += fmt::format("    {:<8}{:<34} {:<34} {}\n", metric, text_of(rate.inverse_step_size, inv_gamma - 1, -1),
-                            steps, as_printed == steps ? "the same" : as_printed);
+        const Rational shown = theorem.bounds_gamma ? 0 : 1;
+        const std::string steps = text_of(rate.steps, shown * inv_gamma);
+        const std::string as_printed = stated ? text_of(*stated, shown * printed.inv_gamma) : "not stated";
+        text += fmt::format("    {:<8}{:<34} {:<34} {}\n", metric,
+                            text_of(rate.inverse_step_size, shown * (inv_gamma - 1), -1), steps,
+                            as_printed == steps ? "the same" : as_printed);
       });
   return text;
 }

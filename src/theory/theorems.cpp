@@ -167,14 +167,14 @@ std::vector<std::string> obstacles_to(unsigned hypotheses, const Assumptions& as
 }
 
 Theorem apply(const Row& row, const Assumptions& assumed) {
-  Theorem theorem{row.id, row.name, row.scheme, "", obstacles_to(row.hypotheses, assumed)};
+  Theorem theorem{row.id, row.name, row.scheme, "", obstacles_to(row.hypotheses, assumed), (row.hypotheses & a6) != 0};
   if (!theorem.obstacles.empty()) return theorem;
   const Smoothness& smoothness = (row.hypotheses & a2) != 0 ? assumed.hessian : assumed.gradient;
   const Exponents e{smoothness.terms.front().alpha, smoothness.terms.back().alpha, smoothness.ell,
                     assumed.dissipativity.beta};
   Recipe recipe = row.recipe(e);
   theorem.printed = row.printed({e, recipe, complexity_of(recipe, e.beta).kl.steps});
-  if ((row.hypotheses & a6) != 0) {
+  if (theorem.bounds_gamma) {
     // 1 / gamma is bounded by E r^2, which is of order d^(2 / beta).
     recipe.time.dim = recipe.time.dim + std::max(Rational(1), 2 / e.beta);
     theorem.note = "the exponent of d already counts the bound on 1/gamma";
