@@ -19,7 +19,11 @@ Panel limits_of(const Reduction& reduction) {
   double limit = std::numeric_limits<double>::infinity();
   if (problem.scheme.is_plain_ula)
     limit = 2 * model::flip_radius(problem.target, problem.spec.step_size).value_or(limit);
-  if (problem.spec.escape_radius && problem.target.centre == 0) limit = std::min(limit, *problem.spec.escape_radius);
+  if (problem.spec.escape_radius) {
+    // No chain passes the escape radius while every copy stays within this.
+    const double shift = std::abs(problem.target.centre) * std::sqrt(reduction.dim());
+    limit = std::min(limit, *problem.spec.escape_radius / std::sqrt(reduction.copies()) - shift);
+  }
   return {reduction.is_radius() ? 0 : -limit, limit};
 }
 
