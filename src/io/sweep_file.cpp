@@ -153,6 +153,21 @@ void apply_over(const Setting& setting, toml::table& table, std::vector<Axis>& a
   (same == axes.end() ? axes.emplace_back() : *same) = axis_of(key, *parsed.get("values"), {});
 }
 
+/// Leaves the table with the settings applied, and without its axes.
+Sweep read_sweep(toml::table& table, const std::filesystem::path& folder, const std::vector<Setting>& settings) {
+  Sweep sweep{.axes = take_axes(table, folder)};
+  for (const Setting& setting : settings) apply_over(setting, table, sweep.axes);
+  if (table.contains("sweep")) sweep.axes = take_axes(table, {});
+  // Parameters may stand with no name, where the names are swept.
+  for (const Axis& axis : sweep.axes) {
+    toml::table* component = table[subject_of(axis.key)].as_table();
+    if (component == nullptr || component->contains("name") || axis.values.empty()) continue;
+    component->insert("name", io::label_of({axis.key, axis.values.front()}));
+  }
+  read_sweep_keys(table, sweep);
+  return sweep;
+}
+
 void require_keys(const toml::table& table, const Sweep& sweep) {
   const auto has = [&](std::string_view key) {
     return table.contains(key) ||
@@ -194,20 +209,22 @@ std::string label_of(const Setting& setting) {
   return mixula::label_of(is_member ? value.as_table()->begin()->second : value);
 }
 
+Spec load_first_cell(const std::filesystem::path& file, const std::vector<Setting>& settings) {
+  toml::table table = parse_spec(file);
+  Sweep sweep = read_sweep(table, file.parent_path(), settings);
+  for (const Axis& axis : sweep.axes) {
+    if (!axis.values.empty()) apply({axis.key, axis.values.front()}, sweep);
+  }
+  if (sweep.base.potential.name.empty()) throw InputError("set potential in the spec or with flags");
+  sweep.base.measure_at = 1;
+  return sweep.base;
+}
+
 }  // namespace io
 
 Sweep load_sweep(const std::filesystem::path& file, const std::vector<Setting>& settings) {
   toml::table table = io::parse_spec(file);
-  Sweep sweep{.axes = take_axes(table, file.parent_path())};
-  for (const Setting& setting : settings) apply_over(setting, table, sweep.axes);
-  if (table.contains("sweep")) sweep.axes = take_axes(table, {});
-  // Parameters may stand with no name, where the names are swept.
-  for (const Axis& axis : sweep.axes) {
-    toml::table* component = table[subject_of(axis.key)].as_table();
-    if (component == nullptr || component->contains("name") || axis.values.empty()) continue;
-    component->insert("name", io::label_of({axis.key, axis.values.front()}));
-  }
-  read_sweep_keys(table, sweep);
+  Sweep sweep = read_sweep(table, file.parent_path(), settings);
   require_keys(table, sweep);
   // K is read between measurements, so they are closer than a run's.
   if (sweep.convergence && !sweep.max_steps && !table.contains("measure_at")) sweep.base.measure_at = 60;

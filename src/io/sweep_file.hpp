@@ -12,4 +12,7 @@ void apply(const Setting& setting, Sweep& sweep);
 /// The value as results show it: 0.5, tamed, 2.5|3, or power-mix exponents=2.5|3.
 [[nodiscard]] std::string label_of(const Setting& setting);
 
+/// A run's spec, or the first cell of a sweep's, for uses that need neither steps nor a step size.
+[[nodiscard]] Spec load_first_cell(const std::filesystem::path& file, const std::vector<Setting>& settings);
+
 }  // namespace mixula::io
