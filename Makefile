@@ -10,7 +10,7 @@ SHELL_SCRIPTS = .ci/run $(filter-out %.py scripts/bundle,$(wildcard scripts/* sc
 run: configure
 	cmake --build --preset $(PRESET) --target mixula_program
 	@ldd $(BUILD)/bin/mixula | grep -q libcudart || echo "This build is CPU-only; CUDA needs nvcc 13."
-	$(BUILD)/bin/mixula run examples/power-mix.toml --out results/power-mix --force
+	$(BUILD)/bin/mixula sweep examples/dimension-sweep.toml --out results/dimension-sweep --force
 
 test: configure
 	cmake --build --preset $(PRESET)
@@ -35,7 +35,7 @@ lint: configure
 	scripts/python-tool ruff check
 	scripts/python-tool mypy
 	shellcheck $(SHELL_SCRIPTS)
-	scripts/tidy.py $(BUILD)
+	PATH="$$(scripts/conda-tool tidy):$$PATH" scripts/tidy.py $(BUILD)
 
 format:
 	scripts/install-packages lint

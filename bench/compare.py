@@ -13,7 +13,10 @@ from pathlib import Path
 
 import compare_measuring
 import compare_stepping
+import compare_study
 from runner import BenchError, Json, Runner
+
+DIMS = [2, 16, 128, 1024]
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -21,9 +24,9 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--program", type=Path, default=Path("build/bin/mixula"), help="the mixula executable")
     parser.add_argument("--backend", choices=["cpu", "cuda"], default="cpu")
     parser.add_argument("--simd", choices=["avx512", "avx2"], help="hold mixula and JAX to this instruction set")
-    parser.add_argument("--only", choices=["stepping", "models", "measuring"])
+    parser.add_argument("--only", choices=["stepping", "models", "measuring", "study"])
     parser.add_argument("--data", help="for the logistic row: a CSV with a header, the response, and 25 predictors")
-    parser.add_argument("--dims", type=int, nargs="+", choices=[2**n for n in range(13)], default=[2, 16, 128, 1024])
+    parser.add_argument("--dims", type=int, nargs="+", choices=[2**n for n in range(13)], default=DIMS)
     parser.add_argument("--json", type=Path, help="also write every figure to this file")
     arguments = parser.parse_args()
     if arguments.simd == "avx2" and arguments.only not in ("stepping", "models"):
@@ -52,6 +55,9 @@ def compare(runner: Runner, only: str | None, dims: list[int]) -> Json:
         rows = results["measuring"] = compare_measuring.compare(runner)
         title = f"Measuring: {rows[-1]['mixula']['device']}; {rows[-1]['numpy'].get('version', 'NumPy skipped')}"
         print_table(title, compare_measuring.table(rows))
+    if only in (None, "study"):
+        study = results["study"] = compare_study.compare(runner, None if dims == DIMS else dims)
+        print_table(f"A sweep from start to finish, on {study['cores']} cores", compare_study.table(study))
     return results
 
 

@@ -39,11 +39,13 @@ class Runner:
         keys = {**settings, "backend": self.backend, "threads": cores}
         spec = self.folder / "spec.toml"
         spec.write_text("".join(f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in keys.items()))
-        command = [str(self.program), "run", str(spec), "--out", str(self.folder), "--force", "--no-report"]
-        _pinned(command, cores, {"MIXULA_SIMD": self.simd or ""})
+        self.command(["run", str(spec), "--out", str(self.folder), "--force", "--no-report"], cores)
         with (self.folder / "metrics.csv").open() as file:
             last = {row["metric"]: (float(row["value"]), float(row["stderr"] or "nan")) for row in csv.DictReader(file)}
         return Result(json.loads((self.folder / "run.json").read_text()), last)
+
+    def command(self, arguments: list[str], cores: int) -> None:
+        _pinned([str(self.program), *arguments], cores, {"MIXULA_SIMD": self.simd or ""})
 
     def peer(self, script: str, request: Json, cores: int, environment: dict[str, str]) -> Json:
         """A peer takes one JSON argument and prints one JSON line."""

@@ -26,7 +26,7 @@ def host_commands(build: Path) -> dict[Path, dict[str, str]]:
 
 def passes(database: str, file: Path) -> bool:
     # Compiler warnings are g++'s job.
-    command = ["clang-tidy-14", "--quiet", "-p", database, "--extra-arg=-w", str(file)]
+    command = ["clang-tidy-22", "--quiet", "-p", database, "--extra-arg=-w", str(file)]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode != 0:
         print(done.stdout or done.stderr, end="", flush=True)

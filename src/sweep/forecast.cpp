@@ -54,7 +54,7 @@ Probe probe(const PlannedCell& planned, int threads) {
   std::erase_if(found.floors,
                 [](const Estimate& estimate) { return !estimate.floor || !find_distance(estimate.metric); });
   found.is_on_cpu = ensemble->spec().backend == Backend::cpu;
-  found.device = found.is_on_cpu ? std::to_string(threads) + " x " + ensemble->device() : ensemble->device();
+  found.device = found.is_on_cpu ? fmt::format("{} of {}", threads, ensemble->device()) : ensemble->device();
   return found;
 }
 

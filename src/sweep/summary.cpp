@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "report/wording.hpp"
 #include "sweep/analysis.hpp"
+#include "sweep/distances.hpp"
 #include "sweep/plan.hpp"
 #include "sweep/steps_needed.hpp"
 
@@ -39,18 +41,20 @@ std::vector<std::string> main_metrics(const SweepResult& result) {
     if (estimate.metric != result.metric && estimate.metric.find('[') == std::string::npos)
       metrics.push_back(estimate.metric);
   }
+  std::ranges::stable_partition(metrics, [](const std::string& metric) { return find_distance(metric) != nullptr; });
   return metrics;
 }
 
 report::Table cells_table(const SweepResult& result) {
   const std::vector<std::string> metrics = main_metrics(result);
-  report::Table table{"Last estimates (* is at the noise floor)",
-                      joined(joined(result.keys, {"step", "steps"}), metrics)};
+  const bool is_tuned = std::ranges::any_of(result.cells, [](const Cell& cell) { return cell.tuned_for.has_value(); });
+  const Row names = is_tuned ? Row{"epsilon", "step", "steps"} : Row{"step", "steps"};
+  report::Table table{"Last estimates (* is at the noise floor)", joined(joined(result.keys, names), metrics)};
   for (const Cell& cell : result.cells) {
     if (cell.replicates.empty()) continue;
-    const Spec& spec = spec_of(cell);
-    Row& row = table.rows.emplace_back(
-        joined(cell.labels, {fmt::format("{:.4g}", spec.step_size), std::to_string(spec.steps)}));
+    Row& row = table.rows.emplace_back(cell.labels);
+    if (is_tuned) row.push_back(report::rounded(cell.tuned_for, 6));
+    row.insert(row.end(), {report::rounded(spec_of(cell).step_size, 4), std::to_string(spec_of(cell).steps)});
     for (const std::string& metric : metrics) row.push_back(last_value(cell, metric));
   }
   return table;

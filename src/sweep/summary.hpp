@@ -24,7 +24,8 @@ namespace mixula::sweeping {
 /// What a reader must know before trusting the figures.
 [[nodiscard]] std::vector<std::string> warnings_of(const SweepResult& result);
 
-/// The metrics of the first finished cell that are one number each, the convergence metric first.
+/// The metrics of the first finished cell that are one number each, the convergence metric and the other
+/// distances first.
 [[nodiscard]] std::vector<std::string> main_metrics(const SweepResult& result);
 
 }  // namespace mixula::sweeping
