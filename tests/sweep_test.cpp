@@ -71,8 +71,8 @@ TEST(Sweep, ACellDependsOnNeitherTheOrderNorTheOtherCellsNorTheThreads) {
 // Stored sweeps are found by these digests.
 TEST(Sweep, IdsAndSeedsDoNotDrift) {
   const Cell cell = sweep(sweep_from(small + "dim = 2")).cells.at(0);
-  EXPECT_EQ(cell.id, "@ID@");
-  EXPECT_EQ(first_of(cell).spec.seed, 0U);
+  EXPECT_EQ(cell.id, "6a552eae6dccc487");
+  EXPECT_EQ(first_of(cell).spec.seed, 134800569492208U);
 }
 
 TEST(Sweep, TakesRulesTablesAndFlags) {
