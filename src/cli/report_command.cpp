@@ -10,7 +10,7 @@ namespace {
 
 /// One argument that can be pasted into a shell.
 std::string shell_word(const std::string& path) {
-  const std::string text = path.starts_with('-') ? "./" + path : path;
+  std::string text = path.starts_with('-') ? "./" + path : path;
   const auto is_plain = [](unsigned char c) {
     return std::isalnum(c) != 0 || c == '/' || c == '.' || c == '-' || c == '_';
   };

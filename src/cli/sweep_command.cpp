@@ -49,6 +49,7 @@ void show_forecast(const Forecast& forecast) {
   double bytes = 0;
   for (const CellForecast& cell : forecast.cells) {
     std::vector<std::string> floors;
+    floors.reserve(cell.floors.size());
     for (const Estimate& each : cell.floors) floors.push_back(each.metric + " " + report::rounded(each.floor, 2));
     std::vector<std::string>& row = table.rows.emplace_back(cell.labels);
     row.insert(row.end(),

@@ -84,7 +84,7 @@ class CudaEvaluator final : public backend::Evaluator {
 
   void evaluate(const Matrix& points, double* energies, void* gradients) override {
     grid_.launch(kernel_.get(), {points.data, gradients, nullptr, points.rows, 0, 0, int(points.columns), 0},
-                 {&energies, potential_.value.get()}, stream_);
+                 {static_cast<const void*>(&energies), potential_.value.get()}, stream_);
   }
 
  private:

@@ -52,7 +52,7 @@ Memory allocate(std::int64_t bytes) {
   return {memory, cudaFree};
 }
 
-const ChainOptions& validated(const ChainOptions& options) {
+ChainOptions validated(const ChainOptions& options) {
   validate(options);
   return options;
 }

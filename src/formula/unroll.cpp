@@ -156,6 +156,7 @@ class Unroller {
     const Function& function = *function_named(tree.token.text);
     if (function.form == Function::Form::sum) return sum(tree);
     std::vector<Id> arguments;
+    arguments.reserve(tree.children.size());
     for (const Syntax& child : tree.children) arguments.push_back(build(child));
     const Id first = arguments[0];
     switch (function.form) {

@@ -28,7 +28,8 @@ std::string read_header(const Parameters& parameters) {
 /// Whether text is letters, digits, underscores and `others`, and so can only name something.
 bool is_name(std::string_view text, std::string_view others = "") {
   return !text.empty() && std::ranges::all_of(text, [&](unsigned char letter) {
-    return letter < 128 && (std::isalnum(letter) != 0 || letter == '_' || others.find(char(letter)) != others.npos);
+    return letter < 128 &&
+           (std::isalnum(letter) != 0 || letter == '_' || others.find(char(letter)) != std::string_view::npos);
   });
 }
 

@@ -26,7 +26,7 @@ backend::Functor functor_of(const Potential& potential, const std::string& name)
 
 /// `make` builds the potential from tables that it places.
 template <class Make>
-Target target_with_tables(const std::string& name, Make make) {
+Target target_with_tables(const std::string& name, const Make& make) {
   using Potential = std::invoke_result_t<Make, Tables&>;
   return {.functor = functor_of(Potential{}, name),
           .bind = [make](Tables& tables) { return std::make_shared<const Potential>(make(tables)); }};

@@ -135,6 +135,7 @@ class ScriptWriter {
     add("set {}range [{}:{}]", name, real(layout.low), real(layout.high));
     if (axis.scale == Scale::log) add("set logscale {}", name);
     std::vector<std::string> ticks;
+    ticks.reserve(layout.ticks.size());
     for (const Tick& tick : layout.ticks) {
       ticks.push_back(fmt::format("'{}' {:.14g} {:d}", tick.label, tick.value, tick.label.empty()));
     }

@@ -21,6 +21,7 @@ std::string bytes_text(double bytes) {
 
 std::string describe(const Component& component) {
   std::vector<std::string> parameters;
+  parameters.reserve(component.parameters.size());
   for (const auto& [name, value] : component.parameters) parameters.push_back(name + " " + to_text(value));
   return parameters.empty() ? component.name : fmt::format("{} ({})", component.name, fmt::join(parameters, ", "));
 }

@@ -95,8 +95,9 @@ class Gatherer {
   void add(Fit fit, const std::vector<std::string>& varied, double x, Candidate candidate) {
     const Cell& cell = result_->cells[candidate.point.cell];
     fit.series = describe(result_->keys, cell, varied);
-    const auto [place, is_new] = places_.try_emplace({fit.against, fit.metric, fit.series, fit.epsilon}, groups_.size());
-    if (is_new) groups_.push_back({std::move(fit), {}});
+    const auto [place, is_new] =
+        places_.try_emplace({fit.against, fit.metric, fit.series, fit.epsilon}, groups_.size());
+    if (is_new) groups_.emplace_back(std::move(fit), std::vector<Candidate>{});
     candidate.point.x = x;
     groups_[place->second].second.push_back(std::move(candidate));
   }
@@ -125,7 +126,8 @@ class Gatherer {
       fit.points.push_back(point);
     }
     if (used.size() > 1) fit.slope = fit_power_law(used);
-    for (std::size_t i = 1; i < used.size(); ++i) fit.local_slopes.push_back(fit_power_law(std::span(used).subspan(i - 1, 2)));
+    for (std::size_t i = 1; i < used.size(); ++i)
+      fit.local_slopes.push_back(fit_power_law(std::span(used).subspan(i - 1, 2)));
     const Cell& last = result_->cells[fit.points.back().cell];
     fit.step_rule = fit.against == Against::step_size ? "varied" : last.step_rule;
     fit.start = start_of(spec_of(last));

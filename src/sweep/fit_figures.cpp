@@ -131,7 +131,7 @@ report::Figure fit_figure(const SweepResult& result, const FitGroup& group,
   if (first.against == Against::step_size) {
     const double order = find_distance(first.metric)->order();
     add_guide(figure, first, order, 0.5, fmt::format("slope {}", order));
-  } else if (const auto lowest =
+  } else if (const Fit* lowest =
                  std::ranges::min(group, {}, [](const Fit* fit) { return fit->theorem_exponent.value_or(HUGE_VAL); });
              lowest->theorem_exponent) {
     add_guide(figure, *lowest, *lowest->theorem_exponent, 1,

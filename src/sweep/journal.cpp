@@ -49,7 +49,7 @@ Measurement measurement_from(const Json& json, const std::vector<std::string>& t
   Measurement measurement{json.at(0), json.at(1), json.at(2), {}};
   constexpr std::array kinds{Kind::exact, Kind::lower_bound, Kind::proxy};
   for (const Json& row : json.at(3)) {
-    const auto place = std::ranges::find(kinds, texts.at(row.at(4)), [](Kind kind) { return name_of(kind); });
+    const auto* place = std::ranges::find(kinds, texts.at(row.at(4)), [](Kind kind) { return name_of(kind); });
     measurement.estimates.push_back({texts.at(row.at(0)), restored(row.at(1)), restored(row.at(2)), restored(row.at(3)),
                                      kinds.at(place - kinds.begin()), texts.at(row.at(5))});
   }

@@ -22,7 +22,9 @@ namespace {
 
 constexpr std::int64_t max_ensembles = 1'000'000;
 
-bool names_component(const Axis& axis) { return axis.key.find('.') == std::string::npos || axis.key.ends_with(".name"); }
+bool names_component(const Axis& axis) {
+  return axis.key.find('.') == std::string::npos || axis.key.ends_with(".name");
+}
 
 /// Under a swept name, a component keeps those of the base's parameters that the new name has too.
 void drop_foreign_parameters(const Catalog& known, const Spec& base, Spec& spec) {
@@ -119,7 +121,8 @@ void plan_cell(Sweep own, const FileDigests& digests, bool machine_is_swept, Pla
     require_between("max_steps", *own.max_steps, std::max<std::int64_t>(spec.steps, 1), max_steps);
     planned.settles_after = std::exchange(spec.steps, *own.max_steps);
     spec.measure_at = open_ended_steps(spec);
-  } else if (auto* listed = std::get_if<std::vector<std::int64_t>>(&spec.measure_at); listed && own.convergence) {
+  } else if (auto* listed = std::get_if<std::vector<std::int64_t>>(&spec.measure_at);
+             listed != nullptr && own.convergence) {
     listed->push_back(0);
   }
   // The step is left out of the check where it follows from what the check finds.
@@ -151,7 +154,8 @@ std::vector<Place> places_in(const std::vector<std::size_t>& sizes, std::int64_t
   }
   std::vector<Place> places(std::size_t(count), Place(sizes.size()));
   for (std::size_t i = 0; i < places.size(); ++i) {
-    for (std::size_t axis = sizes.size(), rest = i; axis-- > 0; rest /= sizes[axis]) places[i][axis] = rest % sizes[axis];
+    for (std::size_t axis = sizes.size(), rest = i; axis-- > 0; rest /= sizes[axis])
+      places[i][axis] = rest % sizes[axis];
   }
   return places;
 }
@@ -211,9 +215,10 @@ Plan make_plan(const Sweep& grid) {
   std::set<std::string_view> ids;
   for (const PlannedCell& planned : plan.cells) {
     if (!ids.insert(planned.cell.id).second) {
-      throw InputError(fmt::format("the sweep has the cell {} twice; list each value once, and sweep only keys that "
-                                   "change a run",
-                                   describe(plan.keys, planned.cell)));
+      throw InputError(
+          fmt::format("the sweep has the cell {} twice; list each value once, and sweep only keys that "
+                      "change a run",
+                      describe(plan.keys, planned.cell)));
     }
   }
   return plan;

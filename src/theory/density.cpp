@@ -1,6 +1,7 @@
 #include "theory/density.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "model/special.hpp"
@@ -17,13 +18,10 @@ Density::Density(const Reduction& reduction, const Masses& masses) : reduction_(
   double below = 0;
   for (Piece& piece : pieces_) piece.below = std::exchange(below, below + piece.mass);
   double above = 0;
-  for (auto piece = pieces_.rbegin(); piece != pieces_.rend(); ++piece) {
-    piece->above = std::exchange(above, above + piece->mass);
-  }
+  for (Piece& piece : std::views::reverse(pieces_)) piece.above = std::exchange(above, above + piece.mass);
   below = above = 0;
   for (Node& node : nodes_) node.tail = below += node.mass;
-  for (auto node = nodes_.rbegin(); node != nodes_.rend(); ++node)
-    node->tail = std::min(node->tail, above += node->mass);
+  for (Node& node : std::views::reverse(nodes_)) node.tail = std::min(node.tail, above += node.mass);
 }
 
 /// A panel can be too wide for a polynomial to follow a narrow law, whose logarithm it then follows.

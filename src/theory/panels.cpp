@@ -126,7 +126,7 @@ std::vector<Panel> cover(const Panel& range, double widest, Index most,
   std::vector<Panel> waiting;
   for (auto k = Index(needed); k-- > 0;) waiting.push_back(range.part(k, Index(needed)));
   while (!waiting.empty()) {
-    if (Index(done.size() + waiting.size()) > most) return {};
+    if (std::ssize(done) + std::ssize(waiting) > most) return {};
     const Panel panel = waiting.back();
     waiting.pop_back();
     if (panel.width() > narrowest && is_too_coarse(panel)) {

@@ -43,6 +43,7 @@ std::optional<std::string> fault_at(const Dense& points, const model::Problem& p
   const Dense gradients = map.whiten_gradients(right.gradients);
   const Dense errors = map.whiten_gradients(moved(rounded.gradients, -1, right.gradients));
   std::vector<double> squares;
+  squares.reserve(points.rows);
   for (Index i = 0; i < points.rows; ++i) squares.push_back(dot(gradients.row(i), gradients.row(i)));
   // At a mode the gradient is all rounding, which matters only beside the noise.
   const double usual = std::max(quantile(squares, 0.5), 1e-4 / std::pow(noise_of(problem), 2));

@@ -67,7 +67,7 @@ class Noise {
   }
 
   /// Each lane's four words as they are: all the first words, then all the second, and so on.
-  HWY_NOINLINE void whole_words(PhiloxBlock<Word> counter, Word* out) const {
+  HWY_NOINLINE void whole_words(PhiloxBlock<Word> counter, Word* out) const {  // NOLINT(*-non-const-parameter)
     for (int lane = 0; lane < Real::lanes; lane += Strip::lanes) {
       Blocks blocks;
       draw_blocks(counter, lane, blocks);
