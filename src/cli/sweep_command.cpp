@@ -14,12 +14,9 @@
 namespace mixula::cli {
 namespace {
 
-/// Of a table or a list, when the files have the rest.
-constexpr std::size_t most_lines = 60;
-
-void show_table(report::Table table, bool is_whole) {
+void show_table(report::Table table, std::size_t most_rows = SIZE_MAX) {
   if (table.rows.empty()) return;
-  const std::size_t hidden = is_whole ? 0 : table.rows.size() - std::min(table.rows.size(), most_lines);
+  const std::size_t hidden = table.rows.size() - std::min(table.rows.size(), most_rows);
   table.rows.resize(table.rows.size() - hidden);
   if (!table.header.empty()) table.rows.insert(table.rows.begin(), table.header);
   std::vector<std::size_t> widths(table.rows.front().size());
@@ -58,7 +55,7 @@ void show_forecast(const Forecast& forecast) {
     seconds += cell.seconds;
     bytes = std::max(bytes, cell.bytes);
   }
-  show_table(std::move(table), true);
+  show_table(std::move(table));
   const auto left =
       std::ranges::count_if(forecast.cells, [](const CellForecast& cell) { return cell.replicates_left > 0; });
   show(fmt::format("{} cells, {} to run: about {} on {}, and at most {} for a cell\n", forecast.cells.size(), left,
@@ -91,11 +88,12 @@ ExitStatus sweep_command(const RunArguments& arguments, bool is_dry_run) {
   const SweepResult result = sweep(grid, options);
   bar.clear();
 
-  show_table(result.steps.empty() ? sweeping::cells_table(result) : sweeping::steps_table(result), !writes_files);
-  show_table(sweeping::fits_table(result), !writes_files);
+  const std::size_t most_rows = writes_files ? 100 : SIZE_MAX;
+  show_table(result.steps.empty() ? sweeping::cells_table(result) : sweeping::steps_table(result), most_rows);
+  show_table(sweeping::fits_table(result), most_rows);
   report::Table left_out{"Left out of the fits"};
   for (const std::string& line : sweeping::omissions(result)) left_out.rows.push_back({line});
-  show_table(std::move(left_out), !writes_files);
+  show_table(std::move(left_out), most_rows / 5);
   for (const std::string& warning : sweeping::warnings_of(result)) fmt::print(stderr, "mixula: warning: {}\n", warning);
   if (writes_files) fmt::print(stderr, "results are in {}\n", arguments.out.string());
   tell_of(result.report, arguments.out);

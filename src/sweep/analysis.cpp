@@ -61,8 +61,10 @@ Candidate bias_of(const SweepResult& result, std::size_t index, const Distance& 
   constexpr double least_errors = 6;
   if (!has_settled(curve, plateau.value / 50)) {
     point.left_out = budget_advice(curve);
+    point.y.reset();
   } else if (plateau.value < std::max(2 * plateau.floor, least_errors * plateau.error)) {
-    point.left_out = fmt::format("{:.3g} is too near the floor of {:.3g}", plateau.value, plateau.floor);
+    point.left_out = fmt::format("{:.3g} +- {:.2g} is too near the noise (floor {:.2g}); use more chains",
+                                 plateau.value, plateau.error, plateau.floor);
   } else {
     candidate.y = [plateau](double errors) { return plateau.value + errors * plateau.error; };
   }

@@ -1,7 +1,7 @@
 // K against dim and 1/epsilon, and the bias against the step.
 #include "sweep/fit_figures.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -21,6 +21,40 @@ using report::Style;
 constexpr std::size_t most_in_figure = 8;
 constexpr std::ptrdiff_t most_figures_of_a_kind = 4;
 
+/// The settings that a fit's points share, by key.
+std::vector<Setting> settings_of(const SweepResult& result, const Fit& fit) {
+  std::vector<Setting> settings;
+  const Cell& cell = result.cells[fit.points.front().cell];
+  for (std::size_t a = 0; a < result.keys.size(); ++a) {
+    if (result.keys[a] != name_of(fit.against)) settings.push_back({result.keys[a], cell.labels[a]});
+  }
+  const std::optional<double> epsilon = fit.against == Against::step_size ? cell.tuned_for : fit.epsilon;
+  if (epsilon) settings.push_back({"epsilon", fmt::format("{}", *epsilon)});
+  return settings;
+}
+
+/// Those of a fit's settings that the whole group has, or else the others.
+std::string words_for(const SweepResult& result, const FitGroup& group, const Fit& fit, bool shared) {
+  std::vector<std::string> words;
+  const std::vector<Setting> own = settings_of(result, fit);
+  for (std::size_t i = 0; i < own.size(); ++i) {
+    const auto has_it = [&](const Fit* other) { return settings_of(result, *other).at(i).value == own[i].value; };
+    if (std::ranges::all_of(group, has_it) == shared) words.push_back(in_short(own[i]));
+  }
+  return fmt::format("{}", fmt::join(words, ", "));
+}
+
+/// Theorems differ from one potential to the next, and so do the scales.
+bool share_potential(const SweepResult& result, const Fit& a, const Fit& b) {
+  const auto potential = std::ranges::find_if(
+      result.keys, [](const std::string& key) { return key == "potential" || key == "potential.name"; });
+  if (potential == result.keys.end() || result.keys.size() + std::size_t(result.epsilon.size() > 1) <= 2) return true;
+  const auto label = [&](const Fit& fit) {
+    return result.cells[fit.points.front().cell].labels[potential - result.keys.begin()];
+  };
+  return label(a) == label(b);
+}
+
 void add_point(Series& series, const FitPoint& point) {
   series.x.push_back(point.x);
   series.y.push_back(point.y.value_or(report::missing));
@@ -37,8 +71,11 @@ void add_fit(report::Figure& figure, const Fit& fit, std::string label, int colo
              const std::map<std::size_t, ExactLines>& exact) {
   if (fit.slope) label += fmt::format("{}slope {:.2f}", label.empty() ? "" : ": ", fit.slope->exponent);
   Series used{label, Style::points, colour};
-  Series hollow{"left out", Style::left_out, colour};
-  Series censored{"censored", Style::censored, colour};
+  const auto keyed_once = [&](const char* name) {
+    return std::ranges::count(figure.series, name, &Series::label) > 0 ? "" : name;
+  };
+  Series hollow{keyed_once("left out"), Style::left_out, colour};
+  Series censored{keyed_once("censored"), Style::censored, colour};
   Series law{"exact law", Style::exact, report::neutral};
   for (const FitPoint& point : fit.points) {
     if (point.y) add_point(point.left_out.empty() ? used : (point.is_censored ? censored : hollow), point);
@@ -82,11 +119,15 @@ void add_guide(report::Figure& figure, const Fit& fit, double exponent, double o
 std::vector<FitGroup> groups_of_fits(const SweepResult& result) {
   std::vector<FitGroup> groups;
   for (const Fit& fit : result.fits) {
-    if (std::ranges::none_of(fit.points, [](const FitPoint& point) { return point.y > 0; })) continue;
+    if (std::ranges::none_of(fit.points,
+                             [](const FitPoint& point) { return point.left_out.empty() || point.is_censored; }))
+      continue;
     const auto is_of_its_kind = [&](const FitGroup& group) {
       return group.front()->against == fit.against && group.front()->metric == fit.metric;
     };
-    const auto last = std::find_if(groups.rbegin(), groups.rend(), is_of_its_kind);
+    const auto last = std::find_if(groups.rbegin(), groups.rend(), [&](const FitGroup& group) {
+      return is_of_its_kind(group) && share_potential(result, *group.front(), fit);
+    });
     if (last != groups.rend() && last->size() < most_in_figure) {
       last->push_back(&fit);
     } else if (std::ranges::count_if(groups, is_of_its_kind) < most_figures_of_a_kind) {
@@ -117,8 +158,10 @@ report::Figure fit_figure(const SweepResult& result, const FitGroup& group,
               {is_dim ? "dimension d" : "1/ε", Scale::log},
               {fmt::format("steps K to {} ≤ ε{}", first.metric, bound), Scale::log}};
   }
+  if (const std::string shared = words_for(result, group, first, true); !shared.empty()) figure.title += ", " + shared;
   figure.palette = first.against == Against::dim ? report::Palette::distinct : report::Palette::ordered;
-  for (std::size_t i = 0; i < group.size(); ++i) add_fit(figure, *group[i], series_of(*group[i]), int(i), exact);
+  for (std::size_t i = 0; i < group.size(); ++i)
+    add_fit(figure, *group[i], words_for(result, group, *group[i], false), int(i), exact);
   std::ranges::stable_partition(figure.series, [](const Series& series) { return series.style == Style::points; });
 
   const auto is_shared = [&](std::string Fit::*member) {
@@ -130,13 +173,13 @@ report::Figure fit_figure(const SweepResult& result, const FitGroup& group,
   if (is_shared(&Fit::start)) figure.caption += " Start: " + first.start + ".";
   if (first.against == Against::step_size) {
     const double order = find_distance(first.metric)->order();
-    add_guide(figure, first, order, 0.5, fmt::format("slope {}", order));
+    add_guide(figure, *group.back(), order, 0.5, fmt::format("slope {}", order));
   } else if (const Fit* lowest =
                  std::ranges::min(group, {}, [](const Fit* fit) { return fit->theorem_exponent.value_or(HUGE_VAL); });
              lowest->theorem_exponent) {
     add_guide(figure, *lowest, *lowest->theorem_exponent, 1,
               fmt::format("{}: slope {:.4g}", lowest->theorem, *lowest->theorem_exponent));
-    figure.caption += " The theorem bounds the order only, so its line shows a slope and no height.";
+    figure.caption += " The theorem bounds the order only, under its own step rule, so its line shows just a slope.";
   }
   return figure;
 }

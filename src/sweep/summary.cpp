@@ -74,6 +74,13 @@ report::Table steps_table(const SweepResult& result) {
   return table;
 }
 
+std::string in_short(const Setting& setting) {
+  const std::string& key = setting.key;
+  if (key == "potential" || key == "scheme" || key.ends_with(".name")) return setting.value;
+  const std::string name = key == "dim" ? "d" : (key == "step_size" ? "η" : (key == "epsilon" ? "ε" : key));
+  return fmt::format("{} = {}", name.substr(name.find('.') + 1), setting.value);
+}
+
 std::string series_of(const Fit& fit) {
   if (!fit.epsilon) return fit.series;
   return fmt::format("{}{}epsilon = {}", fit.series, fit.series.empty() ? "" : ", ", *fit.epsilon);

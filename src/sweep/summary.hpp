@@ -15,10 +15,13 @@ namespace mixula::sweeping {
 [[nodiscard]] report::Table steps_table(const SweepResult& result);
 [[nodiscard]] report::Table fits_table(const SweepResult& result);
 
+/// As "d = 8" or "tamed", for a figure's key.
+[[nodiscard]] std::string in_short(const Setting& setting);
+
 /// What tells a fit from the others against the same thing.
 [[nodiscard]] std::string series_of(const Fit& fit);
 
-/// A line for each point that a fit left out.
+/// A line for each point that a fit left out, those of K first.
 [[nodiscard]] std::vector<std::string> omissions(const SweepResult& result);
 
 /// What a reader must know before trusting the figures.

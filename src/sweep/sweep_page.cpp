@@ -94,7 +94,7 @@ report::Figure curve_figure(const SweepResult& result, const Family& family,
     if (report::scale_for_values(drawn) == Scale::log) figure.y.scale = Scale::log;
     kind = std::max(kind, curve.kind);
     const std::size_t axis = varied_axis(result);
-    report::add_curve(figure, drawn, result.keys.empty() ? "chains" : result.keys[axis] + " = " + cell.labels[axis],
+    report::add_curve(figure, drawn, result.keys.empty() ? "chains" : in_short({result.keys[axis], cell.labels[axis]}),
                       int(i));
   }
   if (kind == Kind::lower_bound) figure.y.label += ", lower bound";
