@@ -26,14 +26,23 @@ __global__ void __launch_bounds__(block_size)
   }
 }
 
-}  // namespace
-
-void map(Index rows, Index columns, const backend::MapPass& any_pass, cudaStream_t stream) {
+template <class AnyPass>
+void map_any(Index rows, Index columns, const AnyPass& any_pass, cudaStream_t stream) {
   std::visit(
       [&]<class Pass>(const Pass& pass) {
         launch(map_kernel<Pass>, "launching map_kernel", rows * columns, stream, rows * columns, columns, pass);
       },
       any_pass);
+}
+
+}  // namespace
+
+void map(Index rows, Index columns, const backend::MapPass& pass, cudaStream_t stream) {
+  map_any(rows, columns, pass, stream);
+}
+
+void map_cloud(Index rows, Index columns, const backend::CloudPass& pass, cudaStream_t stream) {
+  map_any(rows, columns, pass, stream);
 }
 
 void fill_normal(const backend::Matrix& out, Seed seed, Purpose purpose, Index first_chain, cudaStream_t stream) {

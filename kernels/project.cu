@@ -1,5 +1,5 @@
-#include "grid.cuh"
 #include "primitives.hpp"
+#include "slab.cuh"
 
 namespace mixula::gpu {
 namespace {
@@ -7,31 +7,17 @@ namespace {
 using backend::Matrix;
 using kernels::warp_size;
 
-constexpr int warps = block_size / warp_size;
 constexpr int chains_each = 2;
 constexpr int directions_each = 8;
 constexpr int tile_chains = warp_size * chains_each;
 constexpr int tile_directions = warps * directions_each;
 
-/// Rows first, first + 1, ... of `from`, in the 32 columns from `column` on, less `centre`. Outside, zeros.
-template <class Real, int Rows>
-__device__ void load_slab(Real (&slab)[Rows][warp_size + 1], const Matrix& from, Index first, Index column,
-                          const double* centre) {
-  const int lane = int(threadIdx.x) % warp_size;
-  const bool inside = column + lane < from.columns;
-  const Real shift = inside && centre != nullptr ? Real(centre[column + lane]) : Real(0);
-  for (int row = int(threadIdx.x) / warp_size; row < Rows; row += warps) {
-    const bool exists = inside && first + row < from.rows;
-    slab[row][lane] = exists ? from.as<Real>()[(first + row) * from.columns + column + lane] - shift : Real(0);
-  }
-}
-
 /// A block takes a tile of chains and directions. Lanes differ in their chains, and warps in their directions.
 template <class Real>
 __global__ void __launch_bounds__(block_size)
     project_kernel(Matrix x, const double* centre, Matrix directions, Index direction_tiles, Matrix out) {
-  __shared__ Real states[tile_chains][warp_size + 1];
-  __shared__ Real weights[tile_directions][warp_size + 1];
+  __shared__ Slab<Real, tile_chains> states;
+  __shared__ Slab<Real, tile_directions> weights;
   const Index first_chain = blockIdx.x / direction_tiles * tile_chains;
   const Index first_direction = blockIdx.x % direction_tiles * tile_directions;
   const int lane = int(threadIdx.x) % warp_size;

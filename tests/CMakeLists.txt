@@ -18,8 +18,12 @@ target_compile_options(mixula_tests PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-O1>")
 add_dependencies(mixula_tests mixula_program)
 gtest_discover_tests(mixula_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 
-foreach(set IN LISTS MIXULA_INSTRUCTION_SETS)
-  add_test(NAME InstructionSets.${set}SharesNoCode
-    COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DOBJECT=$<TARGET_OBJECTS:mixula_kernels_${set}>
-            -P ${CMAKE_CURRENT_SOURCE_DIR}/no_shared_code.cmake)
+file(GLOB simd_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/cpu/simd/*.cpp)
+foreach(source IN LISTS simd_sources)
+  cmake_path(GET source STEM table)
+  foreach(set IN LISTS MIXULA_INSTRUCTION_SETS)
+    add_test(NAME InstructionSets.${set}_${table}SharesNoCode
+      COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DOBJECT=$<TARGET_OBJECTS:mixula_${table}_${set}>
+              -P ${CMAKE_CURRENT_SOURCE_DIR}/no_shared_code.cmake)
+  endforeach()
 endforeach()

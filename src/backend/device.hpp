@@ -7,9 +7,12 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
+#include "backend/cloud_passes.hpp"
 #include "backend/map_passes.hpp"
+#include "backend/pair_passes.hpp"
 #include "backend/stepping.hpp"
 #include "backend/sum_passes.hpp"
 
@@ -17,6 +20,18 @@ namespace mixula::backend {
 
 /// Uninitialised memory of a back end. Freeing it waits for queued work.
 using Buffer = std::unique_ptr<void, void (*)(void*)>;
+
+using PairPass = PairPassesIn<std::variant>;
+
+/// Rows less a centre, which is first rounded to their precision.
+struct Centred {
+  Matrix values;
+  const double* centre;
+
+  [[nodiscard]] bool is(const Centred& other) const {
+    return values.data == other.values.data && values.columns == other.values.columns && centre == other.centre;
+  }
+};
 
 /// Pointers and matrices are in the device's memory, except the host side of a copy. Calls take effect in order, and
 /// only the copies wait. Every sum has a fixed order, whatever the number of threads.
@@ -41,6 +56,14 @@ class Device {
   virtual void project(const Matrix& x, const double* centre, const Matrix& directions, const Matrix& out) = 0;
   /// Sorts each row in place. `spare` has room for a copy of the keys.
   virtual void sort_rows(const Matrix& keys, void* spare) = 0;
+
+  virtual void map_cloud(Index rows, Index columns, const CloudPass& pass) = 0;
+  /// out(slot, i), a double, is what the pass gathers for row i of `a` from all rows of `b`. Both have one precision
+  /// and at least one row; `out` may have spare columns.
+  virtual void reduce_pairs(const Matrix& a, const Matrix& b, const PairPass& pass, const Matrix& out) = 0;
+  /// Row i of `out` is the sum over rows of a_i b, and one more row is the sum of b. Both have one precision and the
+  /// same rows. A matrix against itself takes half the work.
+  virtual void sum_products(const Centred& a, const Centred& b, double* out) = 0;
 
   [[nodiscard]] virtual Stepping& stepping() = 0;
 };

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <variant>
 
+#include "backend/cloud_sums.hpp"
 #include "backend/matrix.hpp"
 
 namespace mixula::backend {
@@ -133,8 +134,9 @@ struct QuantileNoise {
   }
 };
 
-using RowSumPass = std::variant<Entries, SquaredDistance, ComponentAlong, SquaredGap, SortedTransport, BatchInfluence,
-                                BatchTransport, QuantileNoise>;
+using RowSumPass =
+    std::variant<Entries, SquaredDistance, ComponentAlong, SquaredGap, SortedTransport, BatchInfluence, BatchTransport,
+                 QuantileNoise, UnfitEntries, ChosenOffsets, BlendPowers, SinkhornProgress, NeighbourLogs>;
 
 /// The first four powers of a column's offsets from its first entry. The shift keeps a variance from cancelling.
 struct PowerSums {

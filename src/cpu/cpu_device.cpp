@@ -9,6 +9,7 @@
 #include <new>
 
 #include "cpu/cpu_stepping.hpp"
+#include "cpu/pair_jobs.hpp"
 #include "cpu/pass_loops.hpp"
 
 namespace mixula::cpu {
@@ -103,6 +104,25 @@ class CpuDevice final : public backend::Device {
         sorters_[thread](line.as<float>(), line.columns, hwy::SortAscending());
       }
     });
+  }
+
+  void map_cloud(Index rows, Index columns, const backend::CloudPass& any_pass) override {
+    for_each_patch(rows, columns, [&](const Patch& patch) {
+      const auto run = [&](const auto pass) {
+        for (Index row = patch.first_row; row < patch.end_row; ++row) {
+          for (Index column = patch.first_column; column < patch.end_column; ++column) pass(row, column);
+        }
+      };
+      std::visit(run, any_pass);
+    });
+  }
+
+  void reduce_pairs(const Matrix& a, const Matrix& b, const backend::PairPass& pass, const Matrix& out) override {
+    cpu::reduce_pairs(workers_, partials_, a, b, pass, out);
+  }
+
+  void sum_products(const backend::Centred& a, const backend::Centred& b, double* out) override {
+    cpu::sum_products(workers_, partials_, a, b, out);
   }
 
   backend::Stepping& stepping() override { return *stepping_; }

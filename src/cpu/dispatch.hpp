@@ -3,12 +3,15 @@
 #include <string_view>
 
 #include "cpu/kernel_table.hpp"
+#include "cpu/pair_tables.hpp"
 
 namespace mixula::cpu {
 
 struct InstructionSet {
   std::string_view name;
   const KernelTable* table;
+  const ByPrecision<PairKernel>* pairs;
+  const ByPrecision<ProductKernel>* products;
 
   [[nodiscard]] const Kernels& kernels(int scalar_bytes) const {
     return scalar_bytes == sizeof(double) ? table->float64 : table->float32;

@@ -61,6 +61,15 @@ class CudaDevice final : public backend::Device {
     gpu::project(x, centre, directions, out, stream_.get());
   }
   void sort_rows(const Matrix& keys, void* spare) override { gpu::sort_rows(keys, spare, workspace_, stream_.get()); }
+  void map_cloud(Index rows, Index columns, const backend::CloudPass& pass) override {
+    gpu::map_cloud(rows, columns, pass, stream_.get());
+  }
+  void reduce_pairs(const Matrix& a, const Matrix& b, const backend::PairPass& pass, const Matrix& out) override {
+    gpu::reduce_pairs(a, b, pass, out, workspace_, stream_.get());
+  }
+  void sum_products(const backend::Centred& a, const backend::Centred& b, double* out) override {
+    gpu::sum_products(a, b, out, workspace_, stream_.get());
+  }
 
   backend::Stepping& stepping() override { return *stepping_; }
 

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <vector>
+
+#include "backend/memory.hpp"
+#include "metrics/reading.hpp"
+#include "metrics/square.hpp"
+
+namespace mixula::metrics {
+
+/// A mean and a covariance, or a change in them, or the gradient of a function of them.
+struct MomentPair {
+  std::vector<double> mean;
+  Square covariance;
+};
+
+struct MomentFit {
+  MomentPair moments;  ///< The covariance is unbiased; missing for one row.
+  double rows;         ///< Infinite for exact moments.
+  int scalar_bytes = sizeof(double);
+  /// How far each batch of consecutive rows is from the whole, times the root of its size.
+  std::vector<MomentPair> deviations{};
+
+  [[nodiscard]] static MomentFit exact(MomentPair moments);
+  [[nodiscard]] bool is_exact() const { return deviations.empty(); }
+  [[nodiscard]] Index dim() const { return moments.covariance.size; }
+
+  [[nodiscard]] Reading covariance_reading(Index i, Index j) const;
+  /// The sampling variance of a function of the moments, to first order.
+  [[nodiscard]] double variance_along(const MomentPair& gradient) const;
+};
+
+/// The largest dim of a fit, which then holds 300 MB on the host.
+inline constexpr Index most_fitted_dim = 2048;
+
+/// Carves the workspace, so the points must lie elsewhere. Throws InputError if there are none, or dim is too large.
+[[nodiscard]] MomentFit fit_moments(backend::Device& device, backend::Workspace& workspace,
+                                    const backend::Matrix& points);
+
+}  // namespace mixula::metrics

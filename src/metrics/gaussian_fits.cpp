@@ -1,0 +1,186 @@
+#include "metrics/gaussian_fits.hpp"
+
+#include <fmt/core.h>
+
+#include <mixula/error.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+#include "metrics/degenerate.hpp"
+#include "model/special.hpp"
+
+namespace mixula::metrics {
+namespace {
+
+/// An inverse covariance has a variance only from this many rows on.
+Index least_rows(Index dim) { return dim + 5; }
+
+bool is_finite(const MomentFit& fit) {
+  return std::ranges::all_of(fit.moments.covariance.entries, [](double entry) { return std::isfinite(entry); });
+}
+
+/// Nothing if the covariance is singular. That is judged on the correlations, so that units do not matter.
+std::optional<Whitening> whitening_of(const MomentFit& fit) {
+  const Index dim = fit.dim();
+  Square correlation = fit.moments.covariance;
+  std::vector<double> scales(dim);
+  for (Index i = 0; i < dim; ++i) {
+    if (!(correlation(i, i) > 0)) return std::nullopt;
+    scales[i] = std::sqrt(correlation(i, i));
+  }
+  for (Index i = 0; i < dim; ++i) {
+    for (Index j = 0; j < dim; ++j) correlation(i, j) /= scales[i] * scales[j];
+  }
+  Spectrum spectrum = spectrum_of(correlation);
+  const double rounding = fit.scalar_bytes == sizeof(float) ? 1e-6 : 1e-14;
+  if (spectrum.values.front() < rounding * spectrum.values.back()) return std::nullopt;
+  Whitening whitening{std::move(spectrum.vectors), 0};
+  for (Index i = 0; i < dim; ++i) {
+    whitening.log_determinant += std::log(spectrum.values[i]) + 2 * std::log(scales[i]);
+    for (Index j = 0; j < dim; ++j) whitening.map(i, j) /= std::sqrt(spectrum.values[i]) * scales[j];
+  }
+  return whitening;
+}
+
+/// Eigenvalues that rounding has swamped are raised to its level.
+Spectrum positive_spectrum(const Square& symmetric) {
+  Spectrum spectrum = spectrum_of(symmetric);
+  const double least = 0x1p-53 * spectrum.values.back();
+  for (double& value : spectrum.values) value = std::max(value, least);
+  return spectrum;
+}
+
+/// What the log determinant of a Gaussian sample's covariance is too large by, on average.
+double log_determinant_bias(const MomentFit& fit) {
+  if (fit.is_exact()) return 0;
+  double bias = 0;
+  for (Index i = 1; i <= fit.dim(); ++i)
+    bias += model::digamma((fit.rows - double(i)) / 2) - std::log((fit.rows - 1) / 2);
+  return bias;
+}
+
+std::vector<double> combine(double a, std::vector<double> x, double b, const std::vector<double>& y) {
+  for (std::size_t i = 0; i < x.size(); ++i) x[i] = a * x[i] + b * y[i];
+  return x;
+}
+
+Square combine(double a, Square x, double b, const Square& y) {
+  x.entries = combine(a, std::move(x.entries), b, y.entries);
+  return x;
+}
+
+Square identity(Index dim) {
+  Square matrix(dim);
+  for (Index i = 0; i < dim; ++i) matrix(i, i) = 1;
+  return matrix;
+}
+
+constexpr const char* singular_sample = "the sample's covariance is singular";
+
+}  // namespace
+
+GaussianFits::GaussianFits(MomentFit reference) : reference_(std::move(reference)) {
+  if (is_finite(reference_)) whitening_ = whitening_of(reference_);
+}
+
+std::string GaussianFits::obstacle(const MomentFit& sample) const {
+  const Index dim = reference_.dim();
+  if (sample.dim() != dim) {
+    throw InputError(fmt::format("the sample has {} coordinates, but {} are needed", sample.dim(), dim));
+  }
+  if (const double rows = std::min(sample.rows, reference_.rows); rows < double(least_rows(dim))) {
+    return fmt::format("too few rows: {} where {} dimensions need {}", rows, dim, least_rows(dim));
+  }
+  if (!is_finite(sample) || !is_finite(reference_)) return "a covariance overflows";
+  return whitening_ ? "" : "the reference's covariance is singular";
+}
+
+std::string GaussianFits::compared(const MomentFit& sample) const {
+  return fmt::format("the moments of {} rows against {}", sample.rows,
+                     reference_.is_exact() ? "exact ones" : fmt::format("those of {}", reference_.rows));
+}
+
+Reading GaussianFits::kl(const MomentFit& sample) {
+  if (std::string why = obstacle(sample); !why.empty()) return {.method = std::move(why)};
+  const std::optional<Whitening> own = whitening_of(sample);
+  if (!own) return {.method = singular_sample};
+  const Square& map = whitening_->map;
+  const Square back = transposed(map);
+  const Index dim = sample.dim();
+  const auto d = double(dim);
+  const double n = sample.rows;
+  const double m = reference_.rows;
+
+  // Where the reference is white. The inverse of a fitted covariance is too large by a known factor.
+  const double shrink = 1 - (d + 1) / (m - 1);
+  const std::vector<double> shift = times(map, combine(1, sample.moments.mean, -1, reference_.moments.mean));
+  Square second_moment = congruent(map, sample.moments.covariance);
+  const double quadratic = shrink * (trace(second_moment) * (1 - 1 / n) + dot(shift, shift)) - d / m;
+  const double log_ratio = whitening_->log_determinant - log_determinant_bias(reference_) - own->log_determinant +
+                           log_determinant_bias(sample);
+
+  for (Index i = 0; i < dim; ++i) {
+    for (Index j = 0; j < dim; ++j) second_moment(i, j) += shift[i] * shift[j];
+  }
+  const std::vector<double> pull = combine(shrink, times(back, shift), 0, shift);
+  const Square inverse = congruent(back, identity(dim));
+  const Square own_inverse = congruent(transposed(own->map), identity(dim));
+  const double influence =
+      sample.variance_along({pull, combine(shrink / 2, inverse, -0.5, own_inverse)}) +
+      reference_.variance_along({pull, combine(shrink / 2, congruent(back, second_moment), -0.5, inverse)});
+
+  if (reference_.is_exact()) {
+    kl_noise_ = noise_of_kl(sample, own->map);
+  } else if (!kl_noise_) {
+    kl_noise_ = noise_of_kl(reference_, map);
+  }
+  const double weight = 1 / (n - d - 2) + 1 / (m - d - 2);
+  const double null_variance = kl_noise_->variance * weight * weight;
+  // Heavier tails than a Gaussian's leave a bias in the value.
+  const double excess = std::max(kl_noise_->mean - d * (d + 3) / 4, 0.0) * weight;
+  return {(quadratic - d + log_ratio) / 2, error_from_influence(influence, null_variance),
+          excess + degenerate_floor(null_variance + kl_noise_->variance_of_mean * weight * weight),
+          "debiased Gaussian KL from " + compared(sample)};
+}
+
+Reading GaussianFits::bures(const MomentFit& sample) {
+  if (std::string why = obstacle(sample); !why.empty()) return {.method = std::move(why)};
+  if (!whitening_of(sample)) return {.method = singular_sample};
+  if (!spectrum_) spectrum_ = positive_spectrum(reference_.moments.covariance);
+  const auto root = [](double x) { return std::sqrt(x); };
+  const auto inverse_root = [](double x) { return 1 / std::sqrt(x); };
+  // Products of two covariances could leave the range of a double.
+  const double unit = spectrum_->values.back();
+  const Square half = function_of(*spectrum_, [&](double x) { return root(x / unit); });
+  const Spectrum between = positive_spectrum(congruent(half, sample.moments.covariance));
+
+  const std::vector<double> shift = combine(1, sample.moments.mean, -1, reference_.moments.mean);
+  double squared = dot(shift, shift) + trace(sample.moments.covariance) + trace(reference_.moments.covariance);
+  for (const double value : between.values) squared -= 2 * root(value) * root(unit);
+
+  // The gradient in either covariance is the identity less the optimal map from its side.
+  const Square forth = congruent(half, function_of(between, inverse_root));
+  const Square back = congruent(function_of(*spectrum_, inverse_root), function_of(between, root));
+  const std::vector<double> pull = combine(1, shift, 1, shift);
+  const double influence = sample.variance_along({pull, combine(1, identity(sample.dim()), -root(unit), forth)}) +
+                           reference_.variance_along({pull, combine(-1, identity(sample.dim()), root(unit), back)});
+
+  if (reference_.is_exact()) {
+    bures_noise_ = noise_of_squared_bures(sample, *spectrum_);
+  } else if (!bures_noise_) {
+    bures_noise_ = noise_of_squared_bures(reference_, *spectrum_);
+  }
+  // The next order in dim / rows: fitted eigenvalues spread out, which lowers the noise read from them, and the
+  // distance grows a little faster than its quadratic form.
+  const auto d = double(sample.dim());
+  const double weight = (1 / sample.rows + 1 / reference_.rows) * (1 + d / reference_.rows + d / (4 * sample.rows));
+  const double null_variance = bures_noise_->variance * weight * weight;
+  const Reading reading{
+      std::max(squared, 0.0), error_from_influence(influence, null_variance),
+      bures_noise_->mean * weight + degenerate_floor(null_variance + bures_noise_->variance_of_mean * weight * weight),
+      "Bures-Wasserstein distance from " + compared(sample)};
+  return reading.root(2);
+}
+
+}  // namespace mixula::metrics

@@ -1,0 +1,41 @@
+// Distances between the Gaussians that share two samples' means and covariances.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "metrics/fit_noise.hpp"
+
+namespace mixula::metrics {
+
+/// A covariance's inverse, as map^T map.
+struct Whitening {
+  Square map;
+  double log_determinant;
+};
+
+/// Where a fit has too few rows or a singular covariance, the value is missing and the method says so. Standard
+/// errors cover both fits. Floors come from the reference's batches, or from the sample's if the reference is exact.
+class GaussianFits {
+ public:
+  /// Of a sample, or MomentFit::exact.
+  explicit GaussianFits(MomentFit reference);
+
+  /// KL(sample | reference). It is unbiased for Gaussian samples, so near zero it can be negative.
+  [[nodiscard]] Reading kl(const MomentFit& sample);
+  /// W2 between the two Gaussians, which is a lower bound on that between the laws.
+  [[nodiscard]] Reading bures(const MomentFit& sample);
+
+ private:
+  /// Why the two cannot be compared, before the sample's covariance is looked into; empty if they can.
+  [[nodiscard]] std::string obstacle(const MomentFit& sample) const;
+  [[nodiscard]] std::string compared(const MomentFit& sample) const;
+
+  MomentFit reference_;
+  std::optional<Whitening> whitening_;
+  std::optional<Spectrum> spectrum_;
+  std::optional<FitNoise> kl_noise_;
+  std::optional<FitNoise> bures_noise_;
+};
+
+}  // namespace mixula::metrics

@@ -1,0 +1,162 @@
+// The pairwise primitives against plain loops in double.
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "cpu/dispatch.hpp"
+#include "support/clouds.hpp"
+#include "support/files.hpp"
+
+namespace mixula::test {
+namespace {
+
+using backend::Matrix;
+using backend::Nearest;
+
+std::vector<double> squared_distances(const Points& a, Index row, const Points& b) {
+  std::vector<double> distances(b.rows());
+  for (Index i = 0; i < b.rows(); ++i) {
+    for (Index j = 0; j < a.dim; ++j) distances[i] += std::pow(a(row, j) - b(i, j), 2);
+  }
+  return distances;
+}
+
+Points reduced(Bench& bench, const Points& a, const Points& b, int width, const backend::PairPass& pass) {
+  const Matrix out = bench.room(width, a.rows());
+  bench.device().reduce_pairs(bench.put(a), bench.put(b), pass, out);
+  return {a.rows(), download(bench.device(), out)};
+}
+
+const double* vector_on(Bench& bench, const std::vector<double>& values) {
+  return bench.put_doubles({1, values}).as<double>();
+}
+
+Points products(Bench& bench, const Points& a, const Points& b, double centre) {
+  const backend::Centred left{bench.put(a), vector_on(bench, std::vector(a.dim, centre))};
+  const backend::Centred right{bench.put(b), vector_on(bench, std::vector(b.dim, centre))};
+  const Matrix out = bench.room(a.dim + 1, b.dim);
+  bench.device().sum_products(left, &a == &b ? left : right, out.as<double>());
+  return {b.dim, download(bench.device(), out)};
+}
+
+class PairPrimitives : public OnEachBench {
+ protected:
+  /// Calls `check` with the GPU, or with each instruction set that this processor has.
+  template <class Check>
+  void on_each_set(const Check& check) {
+    if (GetParam().backend == Backend::cuda) return check(bench());
+    bool usable = false;
+    for (const std::string set : {"avx512", "avx2", "baseline"}) {
+      usable = usable || cpu::choose_instruction_set().name == set;
+      if (!usable) continue;
+      SCOPED_TRACE(set);
+      const Variable choice("MIXULA_SIMD", set);
+      Bench with_set(GetParam());
+      check(with_set);
+    }
+  }
+};
+
+// The sizes leave every tile partly filled, and need several runs, pieces and slabs.
+TEST_P(PairPrimitives, SumsAndSoftMinimaEqualAPlainLoopFarFromTheOrigin) {
+  for (const auto& [dim, others] : {std::pair{1, 1}, std::pair{2, 1101}, std::pair{35, 70}}) {
+    const Points a = normal_points(67, dim, 1).moved(1, {1e4});
+    const Points b = normal_points(others, dim, 2).moved(1, {1e4});
+    std::vector<double> weights = normal_points(others, 1, 3).values;
+    const std::vector<double> log2_weights = weights;
+    for (double& weight : weights) weight = std::exp2(weight);
+    // They rise by far more than an exponential's range.
+    std::vector<double> potential(others);
+    std::iota(potential.begin(), potential.end(), 0);
+    on_each_set([&](Bench& bench) {
+      const Points sums =
+          reduced(bench, a, b, 3, backend::ProfileSums<backend::Distance>{{}, vector_on(bench, weights), {}});
+      const Points minima = reduced(
+          bench, a, b, 2, backend::SoftMinimum{vector_on(bench, log2_weights), vector_on(bench, potential), 1 / ln2});
+      for (Index row = 0; row < a.rows(); ++row) {
+        const std::vector<double> r2 = squared_distances(a, row, b);
+        double lengths = 0;
+        double squares = 0;
+        double exponentials = 0;
+        for (Index i = 0; i < b.rows(); ++i) {
+          lengths += weights[i] * std::sqrt(r2[i]);
+          squares += weights[i] * r2[i];
+          exponentials += weights[i] * std::exp(potential[i] - potential.back() - r2[i]);
+        }
+        // A run of 256 terms rounds to about its root.
+        EXPECT_NEAR(sums(0, row), lengths, 16 * epsilon() * lengths);
+        EXPECT_NEAR(sums(1, row), squares, 16 * epsilon() * squares);
+        const double reach = potential.back() + r2.back() + 1;
+        EXPECT_NEAR(minima(0, row), -potential.back() - std::log(exponentials), 16 * epsilon() * reach);
+      }
+    });
+  }
+}
+
+// With enough tiles to fill a card, a block of the GPU takes all other rows, in more than one run.
+TEST_P(PairPrimitives, SumsCarryOverFromRunToRun) {
+  const Points a = normal_points(65536, 1, 8);
+  const Points b = normal_points(2100, 1, 9);
+  const double* ones = vector_on(bench(), std::vector(b.rows(), 1.0));
+  const Points sums = reduced(bench(), a, b, 3, backend::ProfileSums<backend::Distance>{{}, ones, {}});
+  for (Index row = 0; row < a.rows(); row += 257) {
+    const std::vector<double> r2 = squared_distances(a, row, b);
+    const auto squares = double(std::accumulate(r2.begin(), r2.end(), 0.0L));
+    EXPECT_NEAR(sums(1, row), squares, 16 * epsilon() * squares);
+  }
+}
+
+TEST_P(PairPrimitives, NearestKeepsTheDigitsOfCloseNeighboursAndMarksRepeats) {
+  Points points = normal_points(sized(600, 270), 2, 4).moved(1, {100, 100});
+  const Index last = points.rows() - 1;
+  points.values[2 * last] = points(3, 0);
+  points.values[2 * last + 1] = points(3, 1);
+  points.values[2] = points(0, 0) + 0x1p-17;
+  points.values[3] = points(0, 1);
+  on_each_set([&](Bench& bench) {
+    const Points found = reduced(bench, points, points, Nearest::width, Nearest{});
+    EXPECT_EQ(found(0, 0), 0x1p-34);
+    for (Index row = 0; row <= last; ++row) {
+      std::vector<double> r2 = squared_distances(points, row, points);
+      std::erase(r2, 0);
+      std::ranges::sort(r2);
+      for (int k = 0; k < Nearest::count; ++k) EXPECT_NEAR(found(k, row), r2[k], 2 * epsilon() * r2[k]);
+      EXPECT_EQ(found(Nearest::count, row) > 0, row == last);
+    }
+  });
+}
+
+TEST_P(PairPrimitives, ProductsEqualAPlainLoopFarFromTheOrigin) {
+  constexpr double centre = 1e4;
+  const Index rows = sized(1201, 131);
+  const Points wide = normal_points(rows, 70, 5).moved(1, std::vector(70, centre));
+  const Points narrow = normal_points(rows, 3, 6).moved(1, std::vector(3, centre));
+  on_each_set([&](Bench& bench) {
+    for (const auto& [a, b] : {std::pair{&wide, &wide}, std::pair{&wide, &narrow}, std::pair{&narrow, &wide}}) {
+      const Points found = products(bench, *a, *b, centre);
+      for (Index entry = 0; entry < Index(found.values.size()); ++entry) {
+        const Index i = entry / b->dim;
+        double sum = 0;
+        for (Index row = 0; row < rows; ++row) {
+          sum += (i < a->dim ? (*a)(row, i) - centre : 1) * ((*b)(row, entry % b->dim) - centre);
+        }
+        ASSERT_NEAR(found.values[entry], sum, 8 * epsilon() * double(rows)) << entry;
+      }
+    }
+  });
+}
+
+MIXULA_ON_EACH_PLATFORM(PairPrimitives);
+
+TEST(PairThreads, ChangeNoBit) {
+  const Points points = normal_points(3000, 70, 7);
+  const auto results = [&](int threads) {
+    Bench bench({Backend::cpu, Precision::float32}, threads);
+    return std::pair{reduced(bench, points, points, 2, backend::SteinSums{{}, 35}).values,
+                     products(bench, points, points, 0).values};
+  };
+  EXPECT_TRUE(results(1) == results(3));
+}
+
+}  // namespace
+}  // namespace mixula::test
