@@ -93,19 +93,6 @@ TEST_P(PairPrimitives, SumsAndSoftMinimaEqualAPlainLoopFarFromTheOrigin) {
   }
 }
 
-// With enough tiles to fill a card, a block of the GPU takes all other rows, in more than one run.
-TEST_P(PairPrimitives, SumsCarryOverFromRunToRun) {
-  const Points a = normal_points(65536, 1, 8);
-  const Points b = normal_points(2100, 1, 9);
-  const double* ones = vector_on(bench(), std::vector(b.rows(), 1.0));
-  const Points sums = reduced(bench(), a, b, 3, backend::ProfileSums<backend::Distance>{{}, ones, {}});
-  for (Index row = 0; row < a.rows(); row += 257) {
-    const std::vector<double> r2 = squared_distances(a, row, b);
-    const auto squares = double(std::accumulate(r2.begin(), r2.end(), 0.0L));
-    EXPECT_NEAR(sums(1, row), squares, 16 * epsilon() * squares);
-  }
-}
-
 TEST_P(PairPrimitives, NearestKeepsTheDigitsOfCloseNeighboursAndMarksRepeats) {
   Points points = normal_points(sized(600, 270), 2, 4).moved(1, {100, 100});
   const Index last = points.rows() - 1;
@@ -147,6 +134,26 @@ TEST_P(PairPrimitives, ProductsEqualAPlainLoopFarFromTheOrigin) {
 }
 
 MIXULA_ON_EACH_PLATFORM(PairPrimitives);
+
+class ManyPairs : public OnEachBench {};
+
+// With enough tiles to fill a card, a block of the GPU takes all other rows, in more than one run.
+TEST_P(ManyPairs, SumsCarryOverFromRunToRun) {
+  const Points a = normal_points(65536, 1, 8);
+  const Points b = normal_points(2100, 1, 9);
+  const double* ones = vector_on(bench(), std::vector(b.rows(), 1.0));
+  const Points sums = reduced(bench(), a, b, 3, backend::ProfileSums<backend::Distance>{{}, ones, {}});
+  for (Index row = 0; row < a.rows(); row += 257) {
+    const std::vector<double> r2 = squared_distances(a, row, b);
+    const auto squares = double(std::accumulate(r2.begin(), r2.end(), 0.0L));
+    EXPECT_NEAR(sums(1, row), squares, 16 * epsilon() * squares);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, ManyPairs,
+                         testing::Values(Platform{Backend::cpu, Precision::float32},
+                                         Platform{Backend::cuda, Precision::float32}),
+                         testing::PrintToStringParamName());
 
 TEST(PairThreads, ChangeNoBit) {
   const Points points = normal_points(3000, 70, 7);

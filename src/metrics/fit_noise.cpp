@@ -47,9 +47,8 @@ FitNoise noise_of_kl(const MomentFit& fit, const Square& whitening) {
   return noise_of(fit, whitening, 0.5, [](Index /*i*/, Index /*j*/) { return 0.25; });
 }
 
-FitNoise noise_of_squared_bures(const MomentFit& fit, const Spectrum& spectrum) {
-  return noise_of(fit, spectrum.vectors, 1,
-                  [&](Index i, Index j) { return 0.5 / (spectrum.values[i] + spectrum.values[j]); });
+FitNoise noise_of_squared_bures(const MomentFit& fit, const Square& map, const std::vector<double>& eigenvalues) {
+  return noise_of(fit, map, 1, [&](Index i, Index j) { return 0.5 / (eigenvalues[i] + eigenvalues[j]); });
 }
 
 }  // namespace mixula::metrics

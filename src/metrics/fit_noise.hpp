@@ -15,7 +15,8 @@ struct FitNoise {
 
 /// `whitening` takes the fit's covariance to the identity.
 [[nodiscard]] FitNoise noise_of_kl(const MomentFit& fit, const Square& whitening);
-/// `spectrum` is that of the fit's covariance, or of the one that it estimates.
-[[nodiscard]] FitNoise noise_of_squared_bures(const MomentFit& fit, const Spectrum& spectrum);
+/// `map` takes the fit's covariance to the reference's, in the basis where that is diagonal with `eigenvalues`.
+[[nodiscard]] FitNoise noise_of_squared_bures(const MomentFit& fit, const Square& map,
+                                              const std::vector<double>& eigenvalues);
 
 }  // namespace mixula::metrics

@@ -101,6 +101,10 @@ std::string GaussianFits::compared(const MomentFit& sample) const {
                      reference_.is_exact() ? "exact ones" : fmt::format("those of {}", reference_.rows));
 }
 
+double GaussianFits::batched_rows(const MomentFit& sample) const {
+  return reference_.is_exact() ? sample.rows : reference_.rows;
+}
+
 Reading GaussianFits::kl(const MomentFit& sample) {
   if (std::string why = obstacle(sample); !why.empty()) return {.method = std::move(why)};
   const std::optional<Whitening> own = whitening_of(sample);
@@ -116,7 +120,8 @@ Reading GaussianFits::kl(const MomentFit& sample) {
   const double shrink = 1 - (d + 1) / (m - 1);
   const std::vector<double> shift = times(map, combine(1, sample.moments.mean, -1, reference_.moments.mean));
   Square second_moment = congruent(map, sample.moments.covariance);
-  const double quadratic = shrink * (trace(second_moment) * (1 - 1 / n) + dot(shift, shift)) - d / m;
+  const double width = shrink * trace(second_moment) / d;
+  const double quadratic = width * d * (1 - 1 / n) + shrink * dot(shift, shift) - d / m;
   const double log_ratio = whitening_->log_determinant - log_determinant_bias(reference_) - own->log_determinant +
                            log_determinant_bias(sample);
 
@@ -135,12 +140,16 @@ Reading GaussianFits::kl(const MomentFit& sample) {
   } else if (!kl_noise_) {
     kl_noise_ = noise_of_kl(reference_, map);
   }
-  const double weight = 1 / (n - d - 2) + 1 / (m - d - 2);
-  const double null_variance = kl_noise_->variance * weight * weight;
-  // Heavier tails than a Gaussian's leave a bias in the value.
-  const double excess = std::max(kl_noise_->mean - d * (d + 3) / 4, 0.0) * weight;
-  return {(quadratic - d + log_ratio) / 2, error_from_influence(influence, null_variance),
-          excess + degenerate_floor(null_variance + kl_noise_->variance_of_mean * weight * weight),
+  const double a = 1 / (n - d - 2);
+  const double b = 1 / (m - d - 2);
+  // Noise in the gradients adds the first term to the influence; the rest is the quadratic terms' true variance.
+  const double overcount =
+      2 * std::pow(width * (1 / n + b), 2) - (a / n + 2 * width * width * b / n + std::pow((2 * width - 1) * b, 2));
+  // Tails heavier than a Gaussian's leave a bias in the value. Whitening by a fit's own covariance hides some of them.
+  const double unseen = 1 / (1 - d / batched_rows(sample));
+  const double excess = std::max(kl_noise_->mean - d * (d + 3) / 4, 0.0) * unseen;
+  return {(quadratic - d + log_ratio) / 2, error_from_influence(influence, overcount * kl_noise_->variance),
+          (a + b) * (excess + degenerate_floor(kl_noise_->variance + kl_noise_->variance_of_mean)),
           "debiased Gaussian KL from " + compared(sample)};
 }
 
@@ -156,28 +165,31 @@ Reading GaussianFits::bures(const MomentFit& sample) {
   const Spectrum between = positive_spectrum(congruent(half, sample.moments.covariance));
 
   const std::vector<double> shift = combine(1, sample.moments.mean, -1, reference_.moments.mean);
-  double squared = dot(shift, shift) + trace(sample.moments.covariance) + trace(reference_.moments.covariance);
-  for (const double value : between.values) squared -= 2 * root(value) * root(unit);
+  double overlap = 0;
+  for (const double value : between.values) overlap += root(value) * root(unit);
+  const double reference_trace = trace(reference_.moments.covariance);
+  const double squared = dot(shift, shift) + trace(sample.moments.covariance) + reference_trace - 2 * overlap;
 
   // The gradient in either covariance is the identity less the optimal map from its side.
-  const Square forth = congruent(half, function_of(between, inverse_root));
+  const Square forth = congruent(half, function_of(between, [&](double x) { return root(unit) / root(x); }));
   const Square back = congruent(function_of(*spectrum_, inverse_root), function_of(between, root));
   const std::vector<double> pull = combine(1, shift, 1, shift);
-  const double influence = sample.variance_along({pull, combine(1, identity(sample.dim()), -root(unit), forth)}) +
+  const double influence = sample.variance_along({pull, combine(1, identity(sample.dim()), -1, forth)}) +
                            reference_.variance_along({pull, combine(-1, identity(sample.dim()), root(unit), back)});
 
   if (reference_.is_exact()) {
-    bures_noise_ = noise_of_squared_bures(sample, *spectrum_);
+    bures_noise_ = noise_of_squared_bures(sample, product(spectrum_->vectors, forth), spectrum_->values);
   } else if (!bures_noise_) {
-    bures_noise_ = noise_of_squared_bures(reference_, *spectrum_);
+    bures_noise_ = noise_of_squared_bures(reference_, spectrum_->vectors, spectrum_->values);
   }
   // The next order in dim / rows: fitted eigenvalues spread out, which lowers the noise read from them, and the
   // distance grows a little faster than its quadratic form.
   const auto d = double(sample.dim());
-  const double weight = (1 / sample.rows + 1 / reference_.rows) * (1 + d / reference_.rows + d / (4 * sample.rows));
+  const double weight =
+      (1 / sample.rows + 1 / reference_.rows) * (1 + d / batched_rows(sample) + d / (4 * sample.rows));
   const double null_variance = bures_noise_->variance * weight * weight;
   const Reading reading{
-      std::max(squared, 0.0), error_from_influence(influence, null_variance),
+      std::max(squared, 0.0), error_from_influence(influence, null_variance * std::pow(overlap / reference_trace, 2)),
       bures_noise_->mean * weight + degenerate_floor(null_variance + bures_noise_->variance_of_mean * weight * weight),
       "Bures-Wasserstein distance from " + compared(sample)};
   return reading.root(2);

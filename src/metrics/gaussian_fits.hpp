@@ -30,6 +30,8 @@ class GaussianFits {
   /// Why the two cannot be compared, before the sample's covariance is looked into; empty if they can.
   [[nodiscard]] std::string obstacle(const MomentFit& sample) const;
   [[nodiscard]] std::string compared(const MomentFit& sample) const;
+  /// Of the fit whose batches give the floor.
+  [[nodiscard]] double batched_rows(const MomentFit& sample) const;
 
   MomentFit reference_;
   std::optional<Whitening> whitening_;

@@ -57,11 +57,12 @@ double KernelDistance::median_squared_distance(double variance) {
   const Matrix within = workspace_->carve(extents(WeightWithin::width, reference_.size))[0];
   // In powers of two. The mean is twice the variance; the median is far above it only if most pairs are not apart.
   double low = std::log2(variance) - 80;
-  double step = 16;
+  double step = 128;
   double below_low = 0;
   double below_high = 0;
   double density = HUGE_VAL;
-  for (int pass = 0; pass < passes; ++pass, step /= cuts + 1) {
+  for (int pass = 0; pass < passes; ++pass) {
+    step /= cuts + 1;
     WeightWithin counting{{}, reference_.weights, {}};
     for (int cut = 0; cut < cuts; ++cut) counting.limits[cut] = std::min(std::exp2(low + (cut + 1) * step), 1e38);
     counting.limits[cuts] = HUGE_VAL;
@@ -79,7 +80,7 @@ double KernelDistance::median_squared_distance(double variance) {
   }
   work_.device().map_cloud(reference_.size, 1,
                            backend::StoreBlend{{{{1 / density, line(within, 0)}}}, line(median_influence_.view(), 0)});
-  return std::exp2(low + step * (cuts + 1) / 2);
+  return std::exp2(low + step / 2);
 }
 
 void KernelDistance::sum_profile(const Matrix& points, const Matrix& others, const Cloud& weights, const Matrix& out) {

@@ -13,13 +13,13 @@ Eigen::Map<const Eigen::MatrixXd> flipped(const Square& matrix) {
   return {matrix.entries.data(), matrix.size, matrix.size};
 }
 
+}  // namespace
+
 Square product(const Square& a, const Square& b) {
   Square result(a.size);
   Eigen::Map<Eigen::MatrixXd>(result.entries.data(), a.size, a.size).noalias() = flipped(b) * flipped(a);
   return result;
 }
-
-}  // namespace
 
 Spectrum spectrum_of(const Square& symmetric) {
   const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(flipped(symmetric));

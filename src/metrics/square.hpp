@@ -26,6 +26,7 @@ struct Spectrum {
 };
 
 [[nodiscard]] Spectrum spectrum_of(const Square& symmetric);
+[[nodiscard]] Square product(const Square& a, const Square& b);
 /// map symmetric map^T
 [[nodiscard]] Square congruent(const Square& map, const Square& symmetric);
 [[nodiscard]] Square transposed(const Square& matrix);
