@@ -62,6 +62,8 @@ class Ensemble {
   [[nodiscard]] const std::vector<std::string>& coordinate_names() const noexcept;
   /// Reasons to expect divergence, or chains that do not reach the target.
   [[nodiscard]] const std::vector<std::string>& warnings() const noexcept;
+  /// Work that the first measurement will do, and that may take long.
+  [[nodiscard]] const std::vector<std::string>& notes() const noexcept;
 
  private:
   struct State;

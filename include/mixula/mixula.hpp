@@ -3,6 +3,7 @@
 
 #include <mixula/bench.hpp>
 #include <mixula/catalog.hpp>
+#include <mixula/compare.hpp>
 #include <mixula/ensemble.hpp>
 #include <mixula/error.hpp>
 #include <mixula/exact_law.hpp>

@@ -86,10 +86,19 @@ struct Spec {
   /// The steps to measure at, or a count of them.
   std::variant<std::int64_t, std::vector<std::int64_t>> measure_at = std::int64_t{20};
   std::vector<std::string> metrics{"r2", "kl", "w2"};
-  std::filesystem::path reference{};  ///< A .npy sample; empty means exact draws from the target.
+  std::filesystem::path reference{};  ///< A sample; empty means exact draws from the target, or else a mala run.
+  std::vector<std::string> reference_columns{};
+  std::string reference_weights{};                ///< A column of the reference.
+  std::optional<std::int64_t> reference_steps{};  ///< The most that the mala run may take.
   std::optional<double> beta{};
   double moment_order = 2;
   std::int64_t directions = 128;
+  std::vector<double> quantiles{0.05, 0.5, 0.95};
+  std::optional<std::int64_t> subsample{};  ///< The most rows for an estimator whose cost is quadratic.
+  double sinkhorn_epsilon = 0.05;
+  std::optional<std::int64_t> burn_in{};
+  std::int64_t thin = 10;
+  std::int64_t superchain_size = 1;
   bool save_samples = false;
 };
 

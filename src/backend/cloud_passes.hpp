@@ -5,7 +5,8 @@
 #include <cmath>
 #include <variant>
 
-#include "backend/matrix.hpp"
+#include "backend/moment_passes.hpp"
+#include "backend/view_passes.hpp"
 
 namespace mixula::backend {
 
@@ -89,6 +90,8 @@ struct StrikeRepeats {
   }
 };
 
-using CloudPass = std::variant<StoreBlend, StoreLog2, SpreadRows, GatherWeights, GatherRows, StrikeRepeats>;
+/// The map passes that vector instructions would not speed up.
+using CloudPass = std::variant<StoreBlend, StoreLog2, SpreadRows, GatherWeights, GatherRows, StrikeRepeats,
+                               RankAndNumber, WeightedTransport, RadialFields, Responsibilities>;
 
 }  // namespace mixula::backend

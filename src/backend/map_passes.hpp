@@ -5,6 +5,8 @@
 #include <variant>
 
 #include "backend/draw_passes.hpp"
+#include "backend/moment_passes.hpp"
+#include "backend/view_passes.hpp"
 
 namespace mixula::backend {
 
@@ -79,8 +81,8 @@ struct Cotangent {
   }
 };
 
-using MapPass =
-    std::variant<ScaleAndShift, TransposeAndShift, ReplaceRows, ApplyQuantiles, SetRadius, OpenFunnel, BendBanana,
-                 ChooseComponent, PlaceInComponent, CopyColumns, GatherColumns, RaiseToPower, Cotangent>;
+using MapPass = std::variant<ScaleAndShift, TransposeAndShift, ReplaceRows, ApplyQuantiles, SetRadius, OpenFunnel,
+                             BendBanana, ChooseComponent, PlaceInComponent, CopyColumns, GatherColumns, RaiseToPower,
+                             Cotangent, TransposeColumns, SplitRows, StoreCentredProduct, AddDraw, MeanSquares>;
 
 }  // namespace mixula::backend

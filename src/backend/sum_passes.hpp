@@ -6,6 +6,8 @@
 
 #include "backend/cloud_sums.hpp"
 #include "backend/matrix.hpp"
+#include "backend/moment_passes.hpp"
+#include "backend/view_passes.hpp"
 
 namespace mixula::backend {
 
@@ -36,11 +38,6 @@ struct ComponentAlong {
     return (x(row, column) - centre[column]) * axis[column];
   }
 };
-
-MIXULA_HD double transport_cost(double gap, double order) {
-  if (order == 2) return gap * gap;
-  return order == 1 ? std::fabs(gap) : std::pow(std::fabs(gap), order);
-}
 
 /// The derivative of transport_cost in the gap.
 MIXULA_HD double transport_slope(double gap, double order) {
@@ -136,7 +133,8 @@ struct QuantileNoise {
 
 using RowSumPass =
     std::variant<Entries, SquaredDistance, ComponentAlong, SquaredGap, SortedTransport, BatchInfluence, BatchTransport,
-                 QuantileNoise, UnfitEntries, ChosenOffsets, BlendPowers, SinkhornProgress, NeighbourLogs>;
+                 QuantileNoise, UnfitEntries, ChosenOffsets, BlendPowers, SinkhornProgress, NeighbourLogs, AtMost,
+                 QuarticSquares, CentredProduct, AffineFieldGain, GroupMeans>;
 
 /// The first four powers of a column's offsets from its first entry. The shift keeps a variance from cancelling.
 struct PowerSums {

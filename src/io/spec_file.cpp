@@ -62,7 +62,8 @@ void read(std::string_view key, const toml::node& node, std::filesystem::path& v
   value = text;
 }
 
-void read(std::string_view key, const toml::node& node, std::optional<double>& value) {
+template <class Number>
+void read(std::string_view key, const toml::node& node, std::optional<Number>& value) {
   read(key, node, value.emplace());
 }
 

@@ -29,10 +29,19 @@ void for_each_key(AnySpec& spec, const Visit& visit) {
   visit("threads", "CPU threads; 0 takes every core (0)", spec.threads);
   visit("measure_at", "a list of steps, or a count spaced geometrically (20)", spec.measure_at);
   visit("metrics", "what to estimate (r2, kl, w2)", spec.metrics);
-  visit("reference", "a .npy sample for the Wasserstein distances (the target)", spec.reference);
+  visit("reference", "a file of draws to measure against (exact draws, or else a mala run)", spec.reference);
+  visit("reference_columns", "its columns, by name or number (every coordinate)", spec.reference_columns);
+  visit("reference_weights", "its column of weights (none)", spec.reference_weights);
+  visit("reference_steps", "the most steps of the mala run; 0 makes none (up to 2048)", spec.reference_steps);
   visit("beta", "the order of w_beta (the target's tail exponent)", spec.beta);
   visit("moment_order", "s in m_s (2)", spec.moment_order);
   visit("directions", "projections in sliced_w2 (128)", spec.directions);
+  visit("quantiles", "the levels of the metric quantiles (0.05, 0.5, 0.95)", spec.quantiles);
+  visit("subsample", "the most rows for an estimator of quadratic cost (4096 to 16384)", spec.subsample);
+  visit("sinkhorn_epsilon", "as a share of the reference's mean squared distance (0.05)", spec.sinkhorn_epsilon);
+  visit("burn_in", "steps that time averages, rhat and ess leave out (half of them)", spec.burn_in);
+  visit("thin", "steps between the draws that they take (10)", spec.thin);
+  visit("superchain_size", "consecutive chains that share a start, for rhat (1)", spec.superchain_size);
   visit("save_samples", "write the final states as samples.npy (false)", spec.save_samples);
 }
 
