@@ -11,6 +11,7 @@
 #include <set>
 
 #include "cli/commands.hpp"
+#include "cli/compare_command.hpp"
 #include "input/checks.hpp"
 
 namespace mixula::cli {
@@ -137,6 +138,8 @@ int dispatch(int argc, char** argv) {
       ->each([&](const std::string& text) { constants.push_back(parse_assignment(text, "--assume")); });
   bool json = false;
   theory->add_flag("--json", json, "print JSON");
+  CompareArguments comparison;
+  const CLI::App* compare = comparison.add_to(app);
   const CLI::App* list = app.add_subcommand("list", "Show the potentials, schemes, starts, metrics and keys");
 
   try {
@@ -146,6 +149,7 @@ int dispatch(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     throw InputError(fmt::format("{} (see mixula --help)", error.what()));
   }
+  if (compare->parsed()) return compare_command(comparison);
   if (list->parsed()) return list_command();
   if (redraw->parsed()) return report_command(arguments.out);
   if (app.get_subcommands().empty()) {

@@ -39,6 +39,7 @@ ExitStatus run_command(const RunArguments& arguments) {
   RunOptions options{.out = arguments.out, .force = arguments.force, .report = !arguments.no_report};
   options.on_start = [&](const Ensemble& ensemble) {
     for (const std::string& warning : ensemble.warnings()) fmt::print(stderr, "mixula: warning: {}\n", warning);
+    for (const std::string& note : ensemble.notes()) fmt::print(stderr, "mixula: note: {}\n", note);
     listen_for_stop();
     show(Table::title(ensemble));
     updates_per_step = double(spec.chains) * double(ensemble.spec().dim);

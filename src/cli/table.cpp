@@ -29,17 +29,20 @@ std::string line_of(std::string text) {
 
 }  // namespace
 
+std::string Table::names(const std::vector<std::string>& coordinates) {
+  const auto shown = std::span(coordinates).first(std::min<std::size_t>(coordinates.size(), most_coordinates));
+  return fmt::format("{}{}{}", shown.empty() ? "" : ": ", fmt::join(shown, ", "),
+                     shown.size() < coordinates.size() ? ", ..." : "");
+}
+
 std::string Table::title(const Ensemble& ensemble) {
   const Spec& spec = ensemble.spec();
-  const std::vector<std::string>& names = ensemble.coordinate_names();
-  const auto shown = std::span(names).first(std::min<std::size_t>(names.size(), most_coordinates));
   std::string step = fmt::format("{}{}", spec.step_size, spec.auto_step_size ? " (auto)" : "");
   if (spec.step_decay != 0) step += fmt::format(" (k + 1)^-{}", spec.step_decay);
   if (spec.preconditioner.name != "none") step += ", preconditioner " + describe(spec.preconditioner);
-  return fmt::format("{}, dim {}{}{}{}\n{}, step size {}, from {}\n{} chains in {} on {}, seed {}\n\n",
-                     describe(spec.potential), spec.dim, names.empty() ? "" : ": ", fmt::join(shown, ", "),
-                     shown.size() < names.size() ? ", ..." : "", describe(spec.scheme), step, describe(spec.init),
-                     spec.chains, name_of(spec.precision), ensemble.device(), spec.seed);
+  return fmt::format("{}, dim {}{}\n{}, step size {}, from {}\n{} chains in {} on {}, seed {}\n\n",
+                     describe(spec.potential), spec.dim, names(ensemble.coordinate_names()), describe(spec.scheme),
+                     step, describe(spec.init), spec.chains, name_of(spec.precision), ensemble.device(), spec.seed);
 }
 
 std::string Table::cell(const Estimate& estimate) {
@@ -53,17 +56,30 @@ std::string Table::cell(const Estimate& estimate) {
   return fmt::format("{:>13}{}{}", value, error, unresolved ? "*" : "");
 }
 
-std::string Table::rows(const Measurement& measurement) {
+void Table::keep_shown(const std::vector<Estimate>& estimates) {
   last_.clear();
-  std::ranges::copy_if(measurement.estimates, std::back_inserter(last_), is_shown);
-  has_hidden_ = last_.size() < measurement.estimates.size();
+  std::ranges::copy_if(estimates, std::back_inserter(last_), is_shown);
+  has_hidden_ = last_.size() < estimates.size();
+}
+
+std::string Table::block(const std::vector<Estimate>& estimates) {
+  keep_shown(estimates);
+  std::size_t width = 12;
+  for (const Estimate& estimate : last_) width = std::max(width, estimate.metric.size());
+  std::string text;
+  for (const Estimate& estimate : last_)
+    text += line_of(fmt::format("  {:<{}}{}", estimate.metric, width, cell(estimate)));
+  return text;
+}
+
+std::string Table::rows(const Measurement& measurement) {
+  keep_shown(measurement.estimates);
   const std::string diverged = measurement.diverged == 0 ? "" : fmt::format("{} diverged", measurement.diverged);
 
   std::string text;
   if (last_.size() > most_columns) {
-    text = line_of(fmt::format("step {}, time {:.5g}  {}", measurement.step, measurement.time, diverged));
-    for (const Estimate& estimate : last_) text += line_of(fmt::format("  {:<12}{}", estimate.metric, cell(estimate)));
-    return text;
+    return line_of(fmt::format("step {}, time {:.5g}  {}", measurement.step, measurement.time, diverged)) +
+           block(measurement.estimates);
   }
   if (!has_header_) {
     std::string header = fmt::format("{:>8}{:>10}", "step", "time");
@@ -80,9 +96,10 @@ std::string Table::rows(const Measurement& measurement) {
 std::string Table::legend() const {
   std::string text;
   for (const Estimate& estimate : last_) {
-    if (!estimate.value && estimate.method != "diverged" && estimate.metric.find('[') == std::string::npos) {
+    // The first row of a metric speaks for the others.
+    if (estimate.metric.find('[') != std::string::npos && !estimate.metric.ends_with("[0]")) continue;
+    if (!estimate.value && estimate.method != "diverged")
       text += fmt::format("{}: {}\n", estimate.metric, estimate.method);
-    }
     if (!estimate.floor) continue;
     text += fmt::format("{}: {}; {}; floor {:.2g}\n", estimate.metric, name_of(estimate.kind), estimate.method,
                         *estimate.floor);

@@ -12,10 +12,15 @@ class Table {
  public:
   [[nodiscard]] static std::string title(const Ensemble& ensemble);
   [[nodiscard]] std::string rows(const Measurement& measurement);
+  /// Estimates that belong to no step.
+  [[nodiscard]] std::string block(const std::vector<Estimate>& estimates);
+  /// As ": a, b, ...", or nothing.
+  [[nodiscard]] static std::string names(const std::vector<std::string>& coordinates);
   /// The floors and methods of the last measurement, and what the marks mean.
   [[nodiscard]] std::string legend() const;
 
  private:
+  void keep_shown(const std::vector<Estimate>& estimates);
   [[nodiscard]] std::string cell(const Estimate& estimate);
 
   std::vector<Estimate> last_;

@@ -135,4 +135,10 @@ std::vector<Measurement> read_measurements(const fs::path& folder,
   return measurements;
 }
 
+void ResultFiles::finish_metrics_alone() {
+  // An earlier run's files would pass for this comparison's.
+  for (const char* name : {record_name, samples_name, marginals_name}) fs::remove(folder_ / name);
+  metrics_->commit();
+}
+
 }  // namespace mixula::io

@@ -38,6 +38,8 @@ class ResultFiles {
   void finish(const RunResult& result, const Ensemble& ensemble);
   /// After finish(), so that a failure here loses nothing else.
   void replace_marginals(const Ensemble& ensemble);
+  /// For a comparison, which has no other file.
+  void finish_metrics_alone();
 
  private:
   std::filesystem::path folder_;

@@ -52,8 +52,9 @@ void read(std::string_view key, const toml::node& node, bool& value) {
 }
 
 void read(std::string_view key, const toml::node& node, std::string& value) {
-  if (!node.is_string()) refuse(key, node, "must be text");
-  value = node.ref<std::string>();
+  const bool is_column_number = node.is_integer() && key.starts_with("reference_");
+  if (!node.is_string() && !is_column_number) refuse(key, node, "must be text");
+  value = is_column_number ? std::to_string(node.ref<std::int64_t>()) : node.ref<std::string>();
 }
 
 void read(std::string_view key, const toml::node& node, std::filesystem::path& value) {

@@ -1,9 +1,10 @@
 #pragma once
 
+#include <mixula/spec.hpp>
+
 #include <algorithm>
 
-#include "backend/memory.hpp"
-#include "model/problem.hpp"
+#include "metrics/side.hpp"
 
 namespace mixula::metrics {
 
@@ -11,9 +12,12 @@ namespace mixula::metrics {
 struct Context {
   backend::Device& device;
   backend::Workspace& workspace;
-  const model::Problem& problem;
-  backend::Matrix states;
+  const Spec& spec;
+  backend::Matrix states;  ///< The measured sample's rows of equal weight.
 };
+
+/// Past this, a bound that comes unasked does without the dim^3 steps that covariance matrices take.
+inline constexpr Index widest_dense_bound = 128;
 
 /// The most that measuring may add to the state and the reference.
 inline double measuring_allowance(const backend::Matrix& states) {

@@ -4,10 +4,15 @@
 #include <algorithm>
 #include <cmath>
 
+#include "metrics/reading.hpp"
+#include "model/special.hpp"
+
 namespace mixula::metrics {
 
-/// Whatever the lambdas, this is passed at most about 5% of the time. One lambda alone is the worst case, at 2.01.
-inline double degenerate_floor(double variance) { return 2 * std::sqrt(variance); }
+/// Whatever the lambdas, this is passed with at most about the probability `risk`. One lambda alone is the worst case.
+inline double degenerate_floor(double variance, double risk = floor_risk) {
+  return (std::pow(model::normal_score(1 - risk / 2, risk / 2), 2) - 1) * std::sqrt(variance / 2);
+}
 
 /// The spread of an estimated influence function holds the quadratic term's variance twice, so it is taken off once.
 inline double error_from_influence(double influence_variance, double degenerate_variance) {

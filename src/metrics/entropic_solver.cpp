@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <stdexcept>
 
 namespace mixula::metrics {
 namespace {
@@ -32,9 +31,9 @@ void EntropicSolver::store(const TransportSide& side, const backend::Blend& blen
 
 void EntropicSolver::count_iteration(double misplaced, double epsilon) {
   if (++iterations_ < most_iterations_ && !std::isnan(misplaced)) return;
-  throw std::runtime_error(
+  throw NotConverged(
       fmt::format("sinkhorn did not converge: after {} iterations {:.2g} of the mass is misplaced at {} times epsilon; "
-                  "use a larger epsilon or more iterations",
+                  "use a larger sinkhorn_epsilon",
                   iterations_, misplaced, epsilon));
 }
 

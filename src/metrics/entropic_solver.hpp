@@ -1,9 +1,15 @@
 // Sinkhorn's iteration in the log domain, for the cost |x - y|^2 in units that make epsilon 1.
 #pragma once
 
+#include <stdexcept>
+
 #include "metrics/cloud.hpp"
 
 namespace mixula::metrics {
+
+struct NotConverged : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
 
 /// A cloud, its centred points, and the vectors that a solver fills for it.
 struct TransportSide {

@@ -20,7 +20,36 @@ bool is_finite(const MomentFit& fit) {
   return std::ranges::all_of(fit.moments.covariance.entries, [](double entry) { return std::isfinite(entry); });
 }
 
-/// Nothing if the covariance is singular. That is judged on the correlations, so that units do not matter.
+/// Eigenvalues that rounding has swamped are raised to its level.
+Spectrum positive_spectrum(const Square& symmetric) {
+  Spectrum spectrum = spectrum_of(symmetric);
+  const double least = 0x1p-53 * spectrum.values.back();
+  for (double& value : spectrum.values) value = std::max(value, least);
+  return spectrum;
+}
+
+double bias_of(const MomentFit& fit) { return fit.is_exact() ? 0 : log_determinant_bias(fit.rows, fit.dim()); }
+
+std::vector<double> combine(double a, std::vector<double> x, double b, const std::vector<double>& y) {
+  for (std::size_t i = 0; i < x.size(); ++i) x[i] = a * x[i] + b * y[i];
+  return x;
+}
+
+Square combine(double a, Square x, double b, const Square& y) {
+  x.entries = combine(a, std::move(x.entries), b, y.entries);
+  return x;
+}
+
+Square identity(Index dim) {
+  Square matrix(dim);
+  for (Index i = 0; i < dim; ++i) matrix(i, i) = 1;
+  return matrix;
+}
+
+constexpr const char* singular_sample = "the sample's covariance is singular";
+
+}  // namespace
+
 std::optional<Whitening> whitening_of(const MomentFit& fit) {
   const Index dim = fit.dim();
   Square correlation = fit.moments.covariance;
@@ -43,42 +72,11 @@ std::optional<Whitening> whitening_of(const MomentFit& fit) {
   return whitening;
 }
 
-/// Eigenvalues that rounding has swamped are raised to its level.
-Spectrum positive_spectrum(const Square& symmetric) {
-  Spectrum spectrum = spectrum_of(symmetric);
-  const double least = 0x1p-53 * spectrum.values.back();
-  for (double& value : spectrum.values) value = std::max(value, least);
-  return spectrum;
-}
-
-/// What the log determinant of a Gaussian sample's covariance is too large by, on average.
-double log_determinant_bias(const MomentFit& fit) {
-  if (fit.is_exact()) return 0;
+double log_determinant_bias(double rows, Index dim) {
   double bias = 0;
-  for (Index i = 1; i <= fit.dim(); ++i)
-    bias += model::digamma((fit.rows - double(i)) / 2) - std::log((fit.rows - 1) / 2);
+  for (Index i = 1; i <= dim; ++i) bias += model::digamma((rows - double(i)) / 2) - std::log((rows - 1) / 2);
   return bias;
 }
-
-std::vector<double> combine(double a, std::vector<double> x, double b, const std::vector<double>& y) {
-  for (std::size_t i = 0; i < x.size(); ++i) x[i] = a * x[i] + b * y[i];
-  return x;
-}
-
-Square combine(double a, Square x, double b, const Square& y) {
-  x.entries = combine(a, std::move(x.entries), b, y.entries);
-  return x;
-}
-
-Square identity(Index dim) {
-  Square matrix(dim);
-  for (Index i = 0; i < dim; ++i) matrix(i, i) = 1;
-  return matrix;
-}
-
-constexpr const char* singular_sample = "the sample's covariance is singular";
-
-}  // namespace
 
 GaussianFits::GaussianFits(MomentFit reference) : reference_(std::move(reference)) {
   if (is_finite(reference_)) whitening_ = whitening_of(reference_);
@@ -122,8 +120,7 @@ Reading GaussianFits::kl(const MomentFit& sample) {
   Square second_moment = congruent(map, sample.moments.covariance);
   const double width = shrink * trace(second_moment) / d;
   const double quadratic = width * d * (1 - 1 / n) + shrink * dot(shift, shift) - d / m;
-  const double log_ratio = whitening_->log_determinant - log_determinant_bias(reference_) - own->log_determinant +
-                           log_determinant_bias(sample);
+  const double log_ratio = whitening_->log_determinant - bias_of(reference_) - own->log_determinant + bias_of(sample);
 
   for (Index i = 0; i < dim; ++i) {
     for (Index j = 0; j < dim; ++j) second_moment(i, j) += shift[i] * shift[j];
@@ -153,7 +150,7 @@ Reading GaussianFits::kl(const MomentFit& sample) {
           "debiased Gaussian KL from " + compared(sample)};
 }
 
-Reading GaussianFits::bures(const MomentFit& sample) {
+Reading GaussianFits::bures_at(const MomentFit& sample, double risk) {
   if (std::string why = obstacle(sample); !why.empty()) return {.method = std::move(why)};
   if (!whitening_of(sample)) return {.method = singular_sample};
   if (!spectrum_) spectrum_ = positive_spectrum(reference_.moments.covariance);
@@ -188,10 +185,11 @@ Reading GaussianFits::bures(const MomentFit& sample) {
   const double weight =
       (1 / sample.rows + 1 / reference_.rows) * (1 + d / batched_rows(sample) + d / (4 * sample.rows));
   const double null_variance = bures_noise_->variance * weight * weight;
-  const Reading reading{
-      std::max(squared, 0.0), error_from_influence(influence, null_variance * std::pow(overlap / reference_trace, 2)),
-      bures_noise_->mean * weight + degenerate_floor(null_variance + bures_noise_->variance_of_mean * weight * weight),
-      "Bures-Wasserstein distance from " + compared(sample)};
+  const Reading reading{std::max(squared, 0.0),
+                        error_from_influence(influence, null_variance * std::pow(overlap / reference_trace, 2)),
+                        bures_noise_->mean * weight +
+                            degenerate_floor(null_variance + bures_noise_->variance_of_mean * weight * weight, risk),
+                        "Bures-Wasserstein distance from " + compared(sample)};
   return reading.root(2);
 }
 

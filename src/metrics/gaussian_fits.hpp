@@ -14,6 +14,12 @@ struct Whitening {
   double log_determinant;
 };
 
+/// Nothing if the covariance is singular. That is judged on the correlations, so that units do not matter.
+[[nodiscard]] std::optional<Whitening> whitening_of(const MomentFit& fit);
+
+/// What the log determinant of the covariance of so many Gaussian rows is too large by, on average.
+[[nodiscard]] double log_determinant_bias(double rows, Index dim);
+
 /// Where a fit has too few rows or a singular covariance, the value is missing and the method says so. Standard
 /// errors cover both fits. Floors come from the reference's batches, or from the sample's if the reference is exact.
 class GaussianFits {
@@ -24,7 +30,8 @@ class GaussianFits {
   /// KL(sample | reference). It is unbiased for Gaussian samples, so near zero it can be negative.
   [[nodiscard]] Reading kl(const MomentFit& sample);
   /// W2 between the two Gaussians, which is a lower bound on that between the laws.
-  [[nodiscard]] Reading bures(const MomentFit& sample);
+  [[nodiscard]] Reading bures(const MomentFit& sample) { return bures_at(sample, floor_risk); }
+  [[nodiscard]] Reading bures_at(const MomentFit& sample, double risk);
 
  private:
   /// Why the two cannot be compared, before the sample's covariance is looked into; empty if they can.

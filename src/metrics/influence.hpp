@@ -13,6 +13,9 @@ namespace mixula::metrics {
 struct Batching {
   explicit Batching(Index sample_size);
 
+  /// The variance of a linear statistic of the whole sample, from its sum over each batch.
+  [[nodiscard]] double variance_from(std::span<const double> sums) const;
+
   Index size;
   Index count;
   Index length;
@@ -21,22 +24,23 @@ struct Batching {
 /// One sample's share of the error of a mean over views, from each view's linear response to each batch.
 class InfluenceTally {
  public:
-  explicit InfluenceTally(const Batching& batching) : batching_(batching), totals_(batching.count, 0) {}
+  /// The views come in blocks of `block`, of which the last may be short.
+  InfluenceTally(const Batching& batching, Index block);
 
-  /// The sums over each batch, view after view.
+  /// One view's sum over each batch.
   void add(std::span<const double> sums);
   /// The variance that this sample gives the mean over views.
   [[nodiscard]] double variance_of_mean() const;
-  /// The variance that it gives one view apart from the others, which the spread between views also shows.
-  [[nodiscard]] double variance_between_views() const;
+  /// The variance that it gives one whole block apart from the others, which the spread between blocks also shows.
+  [[nodiscard]] double variance_between_blocks() const;
 
  private:
-  [[nodiscard]] double scaled_variance(std::span<const double> sums) const;
-
   Batching batching_;
+  Index block_;
   std::vector<double> totals_;
-  double own_variances_ = 0;
-  double views_ = 0;
+  std::vector<double> of_block_;
+  WeightedMoments block_variances_;
+  Index views_ = 0;
 };
 
 }  // namespace mixula::metrics

@@ -10,6 +10,8 @@ namespace mixula::metrics {
 /// The unbiased estimate of 2 E f(X, Y) - E f(X, X') - E f(Y, Y'), which near zero can be negative.
 class KernelDistance {
  public:
+  static constexpr Index usual_rows = 8192;
+
   enum class Kind {
     mmd,    ///< f = 1 - exp(-r^2 / 2 h^2), with h the reference's median distance: the squared MMD.
     energy  ///< f = r
@@ -17,7 +19,7 @@ class KernelDistance {
 
   /// Keeps a copy of at most `most_rows` of the reference, in its precision. Throws InputError on an unfit sample.
   KernelDistance(backend::Device& device, backend::Workspace& workspace, const Sample& reference, Kind kind,
-                 Index most_rows = 8192);
+                 Index most_rows = usual_rows);
 
   /// Carves the workspace, so the sample must lie elsewhere. The standard error covers both samples.
   [[nodiscard]] Reading operator()(const Sample& sample);

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "backend/sum_passes.hpp"
+#include "metrics/bins.hpp"
 #include "metrics/quantile_kl.hpp"
 #include "model/special.hpp"
 
@@ -26,15 +27,6 @@ std::vector<double> quantiles_at(const RankGrid& grid, const model::TabulatedLaw
   std::vector<double> quantiles(grid.scores.size());
   std::ranges::transform(grid.scores, quantiles.begin(), [&](double score) { return law.value_at_score(score); });
   return quantiles;
-}
-
-/// The level that Kuiper's statistic exceeds with probability `risk`, from the leading term of its tail and Stephens'
-/// correction for n.
-double kuiper_floor(Index n, double risk) {
-  double level = 2;
-  for (int i = 0; i < 8; ++i) level = std::sqrt(std::log(2 * (4 * level * level - 1) / risk) / 2);
-  const double root = std::sqrt(n);
-  return level / (root + 0.155 + 0.24 / root);
 }
 
 double mass_below(const model::TabulatedLaw& law, double value) {
@@ -110,7 +102,7 @@ Reading LawComparison::tv(std::span<const double> values, double risk) const {
   const double outside = n * (1 - share);
   const double error = share == 1 ? std::min(1 - value, 1 / n) * spread_of_spanned_mass(law_, grid_, values)
                                   : std::sqrt(share * (1 - share) / n * outside / (outside + 1));
-  return {value, error, kuiper_floor(grid_.n, risk)};
+  return {value, error, kuiper_floor(n, risk)};
 }
 
 Reading LawComparison::wasserstein(std::span<const double> values, double order, double risk) {

@@ -15,6 +15,7 @@ class LawComparison {
  public:
   LawComparison(model::TabulatedLaw law, Index n);
 
+  [[nodiscard]] const model::TabulatedLaw& law() const { return law_; }
   [[nodiscard]] const RankGrid& grid() const { return grid_; }
 
   [[nodiscard]] Reading kl(std::span<const double> values, double risk) const;

@@ -3,38 +3,68 @@
 #include <mixula/catalog.hpp>
 #include <mixula/estimate.hpp>
 
+#include <functional>
 #include <memory>
+#include <optional>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
-#include "metrics/context.hpp"
+#include "metrics/side.hpp"
+#include "model/problem.hpp"
 
 namespace mixula::metrics {
 
-struct Estimators;
+class Estimators;
 
-/// Estimates metrics by name. Work on the target and the reference is done once and kept.
+/// Why an estimate has no value. It becomes the estimate's method.
+struct Unavailable : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// Is called at most once, and may throw Unavailable.
+using ReferenceMaker = std::function<HeldSide()>;
+
+/// What a run has, and a file has not.
+struct Chains {
+  const model::Problem* problem;
+  backend::Sampler* sampler;
+  backend::Functor potential;
+};
+
+/// Estimates metrics by name. Work on the target and the reference is done when first needed, and kept.
 class Measurer {
  public:
-  /// Reads the reference file, if the spec names one.
-  Measurer(backend::Device& device, backend::Sampler& sampler, const backend::Functor& potential,
-           const model::Problem& problem, const backend::Matrix& states);
+  /// Takes a reference file at once, so that its faults show before any work.
+  Measurer(backend::Device& device, const Spec& spec, const Side& sample, ReferenceMaker make_reference,
+           std::optional<Chains> chains);
   ~Measurer();
 
   /// Gives no values once a chain has diverged. The steps are those since the sampler last restarted.
   [[nodiscard]] std::vector<Estimate> measure(const std::vector<std::string>& names, Index steps_taken);
-  /// See TargetDistances::forget_start.
-  void forget_start();
+  /// Adds the states to the time averages. The spec has a burn-in.
+  void record_draw();
+  /// The states no longer descend from the spec's start, or from the draws so far.
+  void forget_past();
 
  private:
   std::unique_ptr<Estimators> estimators_;
 };
 
-/// Refuses a metric that is unknown or listed twice.
-void check_names(const std::vector<std::string>& names);
+// In these, `problem` is null when files are compared.
 
-/// An upper bound on the device memory that the spec's metrics need, with the reference.
-[[nodiscard]] double bytes_for_measuring(const model::Problem& problem, const backend::Matrix& states);
+/// Refuses a metric that is unknown, listed twice, or impossible for the spec.
+void check_metrics(const std::vector<std::string>& names, const Spec& spec, const model::Problem* problem);
+
+/// Those of the spec's metrics that need a reference sample.
+[[nodiscard]] std::vector<std::string> users_of_reference(const Spec& spec, const model::Problem* problem);
+
+/// Whether any of the spec's metrics looks at more than one step.
+[[nodiscard]] bool uses_draws(const Spec& spec);
+
+/// An upper bound on the device memory that the spec's metrics need, with a reference of so many rows.
+[[nodiscard]] double bytes_for_measuring(const Spec& spec, const model::Problem* problem, const backend::Matrix& states,
+                                         Index reference_rows);
 
 [[nodiscard]] std::vector<CatalogEntry> metric_entries();
 

@@ -3,13 +3,12 @@
 #include <cmath>
 
 namespace mixula::metrics {
-namespace {
 
 using backend::extents;
 using backend::Matrix;
 using backend::PowerSums;
 
-std::vector<ColumnMoments> reduce(backend::Device& device, const Matrix& x, const Matrix& sums_on_device) {
+std::vector<ColumnMoments> column_moments(backend::Device& device, const Matrix& x, const Matrix& sums_on_device) {
   device.sum_powers(x, sums_on_device.as<double>());
   const std::vector<double> sums = download(device, sums_on_device);
   const std::vector<double> origins = download(device, x.row_range(0, 1));
@@ -20,13 +19,19 @@ std::vector<ColumnMoments> reduce(backend::Device& device, const Matrix& x, cons
     const double* sum = &sums[j * PowerSums::count];
     const double shift = sum[0] / n;
     const double variance = std::max(sum[1] - shift * sum[0], 0.0) / (n - 1);
+    const double third = (sum[2] - shift * (3 * sum[1] - 2 * shift * sum[0])) / n;
     const double fourth = (sum[3] - shift * (4 * sum[2] - shift * (6 * sum[1] - 3 * shift * sum[0]))) / n;
-    moments.push_back({n, origins[j] + shift, x.rows > 1 ? variance : missing, fourth});
+    moments.push_back({n, origins[j] + shift, x.rows > 1 ? variance : missing, third, fourth});
   }
   return moments;
 }
 
-}  // namespace
+Readings read_each(const std::vector<ColumnMoments>& columns, Reading (ColumnMoments::*read)() const) {
+  Readings readings;
+  readings.reserve(columns.size());
+  for (const ColumnMoments& column : columns) readings.push_back((column.*read)());
+  return readings;
+}
 
 Reading ColumnMoments::mean_reading() const {
   if (!std::isfinite(mean)) return {.method = "overflows float64"};
@@ -40,13 +45,13 @@ Reading ColumnMoments::variance_reading() const {
 }
 
 std::vector<ColumnMoments> column_moments(const Context& context, const Matrix& x) {
-  return reduce(context.device, x, context.workspace.carve(extents(x.columns, PowerSums::count))[0]);
+  return column_moments(context.device, x, context.workspace.carve(power_sums(x.columns))[0]);
 }
 
 ColumnMoments moments_of(const Context& context, Index rows, const std::function<void(const Matrix&)>& fill) {
-  const auto [values, sums] = context.workspace.carve(extents(rows), extents(1, PowerSums::count));
+  const auto [values, sums] = context.workspace.carve(extents(rows), power_sums(1));
   fill(values);
-  return reduce(context.device, values, sums).front();
+  return column_moments(context.device, values, sums).front();
 }
 
 }  // namespace mixula::metrics

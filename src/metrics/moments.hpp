@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "metrics/context.hpp"
@@ -11,11 +12,20 @@ struct ColumnMoments {
   double count;
   double mean;
   double variance;  ///< Unbiased; missing for one row.
-  double fourth;    ///< The central moment.
+  double third;     ///< This and the fourth are central moments.
+  double fourth;
 
   [[nodiscard]] Reading mean_reading() const;
   [[nodiscard]] Reading variance_reading() const;
 };
+
+/// `sums` is scratch of the extents power_sums(x.columns).
+[[nodiscard]] std::vector<ColumnMoments> column_moments(backend::Device& device, const backend::Matrix& x,
+                                                        const backend::Matrix& sums);
+inline backend::Matrix power_sums(Index columns) { return backend::extents(columns, backend::PowerSums::count); }
+
+/// One reading for each column.
+[[nodiscard]] Readings read_each(const std::vector<ColumnMoments>& columns, Reading (ColumnMoments::*read)() const);
 
 /// Carves the workspace, so `x` must lie elsewhere.
 [[nodiscard]] std::vector<ColumnMoments> column_moments(const Context& context, const backend::Matrix& x);

@@ -11,9 +11,11 @@ namespace mixula::metrics {
 /// are then cut to one size, since in many dimensions only that makes a perfect sample read zero.
 class NeighbourKl {
  public:
+  static constexpr Index usual_rows = 16384;
+
   /// Keeps a copy of at most `most_rows` of the reference, in its precision. Throws InputError on an unfit sample.
   NeighbourKl(backend::Device& device, backend::Workspace& workspace, const backend::Matrix& reference,
-              Index most_rows = 16384);
+              Index most_rows = usual_rows);
 
   /// Carves the workspace, so the sample must lie elsewhere. The standard error covers both samples.
   [[nodiscard]] Reading operator()(const backend::Matrix& sample);

@@ -1,5 +1,6 @@
 #include "metrics/reading.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -17,12 +18,22 @@ Reading Reading::root(double order) const {
 
 Reading Reading::by(std::string name) const { return {value, standard_error, floor, std::move(name)}; }
 
-Reading best_bound(const std::vector<Reading>& bounds) {
+Reading best_bound(const Readings& bounds) {
   const Reading* best = nullptr;
   for (const Reading& bound : bounds) {
-    if (bound.value > bound.floor && (best == nullptr || bound.value > best->value)) best = &bound;
+    const bool is_resolved = !std::isnan(bound.value) && !(bound.value <= bound.floor);
+    if (is_resolved && (best == nullptr || bound.value > best->value)) best = &bound;
   }
-  return best == nullptr ? bounds.front() : *best;
+  if (best != nullptr) return *best;
+  const auto first = std::ranges::find_if(bounds, [](const Reading& bound) { return !std::isnan(bound.value); });
+  return first == bounds.end() ? bounds.front() : *first;
+}
+
+Reading best_bound(const std::vector<Bound>& bounds, double risk) {
+  Readings readings;
+  readings.reserve(bounds.size());
+  for (const Bound& bound : bounds) readings.push_back(bound(risk / double(bounds.size())));
+  return best_bound(readings);
 }
 
 void WeightedMoments::add(double value, double weight) {

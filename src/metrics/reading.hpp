@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <limits>
 #include <string>
 #include <vector>
@@ -23,9 +24,24 @@ struct Reading {
   [[nodiscard]] Reading by(std::string name) const;
 };
 
-/// The largest of several lower bounds that stands above its own floor, or else the first. Each floor is to be taken
-/// at floor_risk divided by their number.
-[[nodiscard]] Reading best_bound(const std::vector<Reading>& bounds);
+using Readings = std::vector<Reading>;
+
+/// The largest of several lower bounds that is not under its own floor, or else the first that has a value. Each floor
+/// is to be taken at the risk divided by their number.
+[[nodiscard]] Reading best_bound(const Readings& bounds);
+
+/// A lower bound, with its floor at the risk that it is given.
+using Bound = std::function<Reading(double risk)>;
+
+/// Shares the risk between the bounds, so that a perfect sample seldom passes the floor of any.
+[[nodiscard]] Reading best_bound(const std::vector<Bound>& bounds, double risk);
+
+struct Distance {
+  enum class Family { kl, renyi2, tv, wasserstein };
+
+  Family family;
+  double order = 1;
+};
 
 /// The mean and the variance (divisor: the total weight) of weighted values.
 class WeightedMoments {

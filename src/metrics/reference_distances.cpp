@@ -2,128 +2,213 @@
 
 #include <fmt/core.h>
 
-#include <mixula/error.hpp>
-
 #include <cmath>
-#include <limits>
+#include <utility>
 
-#include "io/npy.hpp"
-#include "model/draws.hpp"
 #include "model/special.hpp"
 
 namespace mixula::metrics {
 namespace {
 
 using backend::Matrix;
+using Family = Distance::Family;
 
-void load(backend::Device& device, const std::filesystem::path& path, const Matrix& sample) {
-  constexpr Index values_at_once = Index{1} << 20;
-  // The square of a distance has to fit as well.
-  const double largest = sample.is_double() ? 1e150 : 1e18;
-  io::NpyReader file(path);
-  const Index rows_at_once = std::max<Index>(1, values_at_once / sample.columns);
-  for (Index first = 0; first < sample.rows; first += rows_at_once) {
-    const Index rows = std::min(rows_at_once, sample.rows - first);
-    upload(device, file.read_rows(first, rows, largest), sample.row_range(first, rows));
+/// A bound looks at no more coordinates than this.
+constexpr Index most_marginals = 1024;
+
+std::vector<double> mean_of(const Context& context, const Side& side, const std::vector<ColumnMoments>& of_even_rows) {
+  if (side.is_weighted()) {
+    CloudWork work(context.device, side.even.columns);
+    return work.extent_of(work.spread(side.given, context.workspace.carve(Cloud::lists(side.given.points.rows))[0]))
+        .mean;
   }
+  std::vector<double> mean;
+  mean.reserve(of_even_rows.size());
+  for (const ColumnMoments& column : of_even_rows) mean.push_back(column.mean);
+  return mean;
+}
+
+std::string estimator_of(const Distance& distance) {
+  if (distance.family == Family::wasserstein) return fmt::format("sorted W{}", distance.order);
+  if (distance.family == Family::tv) return "binned Kuiper statistic";
+  return distance.family == Family::kl ? "binned KL" : "binned second moment of the density ratio";
 }
 
 }  // namespace
 
-Matrix ReferenceDistances::extents_for(const model::Problem& problem) {
-  const Spec& spec = problem.spec;
-  if (spec.reference.empty()) return backend::extents(spec.chains, spec.dim, problem.scalar_bytes());
-  const io::NpyReader file(spec.reference);
-  if (file.columns() != spec.dim) {
-    throw InputError(fmt::format("reference = {}: it has {} rows of {} coordinates, but dim = {}",
-                                 spec.reference.string(), file.rows(), file.columns(), spec.dim));
-  }
-  return backend::extents(file.rows(), spec.dim, problem.scalar_bytes());
-}
-
-ReferenceDistances::ReferenceDistances(const Context& context)
+ReferenceDistances::ReferenceDistances(const Context& context, Side sample, Side reference, PotentialValues* potential)
     : context_(context),
-      from_file_(!context.problem.spec.reference.empty()),
-      sample_(context.device, extents_for(context.problem)),
-      description_(
-          fmt::format("{} {}", sample_.view().rows, from_file_ ? "rows of the reference file" : "exact draws")) {
-  if (from_file_) {
-    load(context.device, context.problem.spec.reference, sample_.view());
-  } else {
-    model::draw_reference(context.device, context.problem, sample_.view());
-  }
-  for (const ColumnMoments& column : column_moments(context, sample_.view())) {
-    mean_.push_back(column.mean);
-    total_variance_ += column.variance;
-  }
-  centre_.emplace(context.device, mean_);
+      sample_(std::move(sample)),
+      reference_(std::move(reference)),
+      potential_(potential),
+      columns_(column_moments(context, reference_.even)),
+      centre_(context.device, mean_of(context, reference_, columns_)),
+      axis_(context.device, backend::extents(1, context.states.columns)) {}
+
+void ReferenceDistances::forget_states() {
+  if (projection_) projection_->forget_states();
 }
 
-Views ReferenceDistances::random_directions() const {
-  return {.count = context_.problem.spec.directions,
-          .prepare =
-              [this](Index first, const Matrix& directions, double* spare) {
-                model::draw_directions(context_.device, context_.problem.spec.seed, first, directions, spare);
-              },
-          .write = [this](const Matrix& points, const Matrix& directions, const Matrix& keys,
-                          double* /*spare*/) { context_.device.project(points, centre_->get(), directions, keys); }};
+Views ReferenceDistances::views_of(View view) {
+  backend::Device& device = context_.device;
+  const Matrix& x = context_.states;
+  if (view == View::radius) return radii(device, centre_.get());
+  if (view == View::energy) {
+    return values_of(device, [this](const Matrix& points, double* out) { potential_->write_energies(points, out); });
+  }
+  if (view == View::directions) {
+    return random_directions(device, centre_.get(),
+                             backend::extents(context_.spec.directions, x.columns, x.scalar_bytes), context_.spec.seed);
+  }
+  return coordinates(device, view == View::all_coordinates ? x.columns : std::min(x.columns, most_marginals));
 }
 
-/// The coordinate itself in one dimension, else the distance from the reference's mean.
-Views ReferenceDistances::single_view() const {
-  return {.prepare = {},
-          .write = [this](const Matrix& points, const Matrix& /*room*/, const Matrix& keys, double* spare) {
-            backend::Device& device = context_.device;
-            const Matrix column = keys.with_columns(1);
-            if (points.columns == 1) return device.map(points.rows, 1, backend::CopyColumns{points, 0, column});
-            device.sum_rows(points.rows, points.columns, backend::SquaredDistance{points, centre_->get()},
-                            {spare, points.rows});
-            device.map(points.rows, 1, backend::RaiseToPower{{spare, points.rows}, 0, 0.5, column});
-          }};
+SampleTransport& ReferenceDistances::transport(View view) {
+  if (!transports_.contains(view)) transports_.try_emplace(view, context_, sample_, reference_, views_of(view));
+  return transports_.at(view);
+}
+
+BinnedViews& ReferenceDistances::bins(View view) {
+  if (!bins_.contains(view)) bins_.try_emplace(view, context_, sample_.even, reference_.even, views_of(view));
+  return bins_.at(view);
+}
+
+GaussianFits& ReferenceDistances::fits() {
+  if (!fits_) fits_.emplace(fit_moments(context_.device, context_.workspace, reference_.even));
+  return *fits_;
+}
+
+Reading ReferenceDistances::named(const Reading& reading, const Distance& distance, std::string_view subject) const {
+  if (!reading.method.empty()) return reading;
+  return reading.by(fmt::format("{} of {} against {}", estimator_of(distance), subject, reference_.description));
+}
+
+Reading ReferenceDistances::through(View view, const Distance& distance, double risk, std::string_view subject) {
+  return named(distance.family == Family::wasserstein ? transport(view).estimate(distance.order, risk)
+                                                      : bins(view).each(distance.family, risk).front(),
+               distance, subject);
+}
+
+Reading ReferenceDistances::of_radii(const Distance& distance, double risk) {
+  return through(View::radius, distance, risk, "radii");
+}
+
+Readings ReferenceDistances::of_marginals(const Distance& distance) {
+  const View view = context_.states.columns > most_marginals ? View::all_coordinates : View::first_coordinates;
+  Readings readings = distance.family == Family::wasserstein ? transport(view).each(distance.order, floor_risk)
+                                                             : bins(view).each(distance.family, floor_risk);
+  for (Reading& reading : readings) reading = named(reading, distance, "the coordinate");
+  return readings;
+}
+
+Reading ReferenceDistances::of_projection(const Distance& distance, double risk) {
+  if (context_.states.columns == 1) return through(View::first_coordinates, distance, risk, "the coordinate");
+  if (!FittedProjection::suits(context_.states, reference_.even)) return {.method = "too few rows to fit a direction"};
+  if (!projection_) projection_.emplace(context_, reference_.even, centre_.get());
+  return named(projection_->estimate(distance, risk), distance, "a projection fitted on the other halves");
 }
 
 Reading ReferenceDistances::sliced_w2() {
-  const Spec& spec = context_.problem.spec;
-  if (spec.dim == 1) return wasserstein(2);
-  if (!sliced_) sliced_.emplace(context_, sample_.view(), !from_file_, random_directions());
-  Reading reading = sliced_->estimate(2, floor_risk);
+  const Index count = context_.spec.directions;
+  if (context_.states.columns == 1) return of_projection({Family::wasserstein, 2}, floor_risk);
+  Reading reading = transport(View::directions).estimate(2, floor_risk);
   // One direction says nothing of how much the next would differ.
-  if (spec.directions == 1) reading.standard_error = missing;
-  return reading.by(fmt::format("sorted W2 on {} directions against {}", spec.directions, description_));
+  if (count == 1) reading.standard_error = missing;
+  return reading.by(fmt::format("sorted W2 on {} directions against {}", count, reference_.description));
 }
 
-Reading ReferenceDistances::wasserstein(double order) {
-  if (!single_) single_.emplace(context_, sample_.view(), !from_file_, single_view());
-  const auto sorted = [&](std::string_view subject, double risk) {
-    return single_->estimate(order, risk).by(fmt::format("sorted W{} of {} against {}", order, subject, description_));
-  };
-  if (context_.states.columns == 1) return sorted("the coordinate", floor_risk);
-  const Reading radii = sorted("radii", floor_risk / 2);
-  const Reading shift = mean_shift(floor_risk / 2);
-  // A reference too small for a floor still gives bounds.
-  if (std::isnan(radii.floor)) return shift.value > radii.value ? shift : radii;
-  return best_bound({radii, shift});
+Reading ReferenceDistances::best_marginal(const Distance& distance, double risk) {
+  const Index count = std::min(context_.states.columns, most_marginals);
+  Readings readings = bins(View::first_coordinates).each(distance.family, risk / double(count));
+  for (Index j = 0; j < count; ++j) readings[j] = named(readings[j], distance, fmt::format("x[{}]", j));
+  return best_bound(readings);
+}
+
+/// Squared distances add over coordinates, and under order 2 a norm is at least sqrt(dim) times the power mean.
+Reading ReferenceDistances::summed_marginals(double order, double risk) {
+  const Index count = std::min(context_.states.columns, most_marginals);
+  return through(View::first_coordinates, {Family::wasserstein, std::min(order, 2.0)}, risk,
+                 fmt::format("{} marginals together", count))
+      .times(std::sqrt(count));
+}
+
+Reading ReferenceDistances::of_energies(const Distance& distance, double risk) {
+  const auto are_finite = [&](const Matrix& points) { return std::isfinite(potential_->energy_moments(points).mean); };
+  if (!energies_are_finite_) energies_are_finite_ = are_finite(reference_.even);
+  if (!*energies_are_finite_ || !are_finite(context_.states)) return {.method = "the energy is not finite"};
+  return through(View::energy, distance, risk, "energies");
 }
 
 Reading ReferenceDistances::mean_shift(double risk) {
   const Matrix& x = context_.states;
   std::vector<double> shift;
   double squared_length = 0;
+  double total_variance = 0;
   for (const ColumnMoments& column : column_moments(context_, x)) {
-    shift.push_back(column.mean - mean_[shift.size()]);
+    total_variance += columns_[shift.size()].variance;
+    shift.push_back(column.mean - columns_[shift.size()].mean);
     squared_length += shift.back() * shift.back();
   }
-  if (!axis_) axis_.emplace(context_.device, backend::extents(1, x.columns));
-  upload(context_.device, shift, axis_->view());
-  const ColumnMoments along = moments_of(context_, x.rows, [&](const Matrix& values) {
-    context_.device.sum_rows(x.rows, x.columns, backend::ComponentAlong{x, centre_->get(), axis_->view().as<double>()},
-                             values);
-  });
+  upload(context_.device, shift, axis_.view());
+  const auto error_along = [&](const Matrix& points) {
+    const backend::ComponentAlong along{points, centre_.get(), axis_.view().as<double>()};
+    return moments_of(
+               context_, points.rows,
+               [&](const Matrix& values) { context_.device.sum_rows(points.rows, points.columns, along, values); })
+        .mean_reading()
+        .standard_error;
+  };
+  const double error = std::hypot(error_along(x), reference_.is_random ? error_along(reference_.even) : 0);
   // Whatever the covariance, a Gaussian's length exceeds this no more often than if it all lay along one line.
-  const double null_size = std::sqrt(total_variance_ * (1 / double(x.rows) + 1 / double(sample_.view().rows)));
-  const Reading squared{squared_length, 2 * along.mean_reading().standard_error,
+  const double null_size = std::sqrt(total_variance * (1 / double(x.rows) + 1 / double(reference_.even.rows)));
+  const Reading squared{squared_length, 2 * error,
                         std::pow(null_size * model::normal_score(1 - risk / 2, risk / 2), 2)};
-  return squared.root(2).by("shift of the mean against " + description_);
+  return squared.root(2).by("shift of the mean against " + reference_.description);
+}
+
+/// In a coordinate in which the reference varies.
+bool ReferenceDistances::sample_has_atom() const {
+  const std::vector<ColumnMoments> own = column_moments(context_, context_.states);
+  for (std::size_t j = 0; j < own.size(); ++j) {
+    if (own[j].variance == 0 && columns_[j].variance > 0) return true;
+  }
+  return false;
+}
+
+Reading ReferenceDistances::best(const Distance& distance, double risk) {
+  const Index dim = context_.states.columns;
+  const bool is_transport = distance.family == Family::wasserstein;
+  if (is_transport && dim == 1) return of_projection(distance, risk);
+  // A target has a density. A file alone may be of a discrete law.
+  if (!is_transport && potential_ != nullptr && sample_has_atom()) {
+    return {.value = distance.family == Family::tv ? 1 : HUGE_VAL, .method = "point mass"};
+  }
+
+  std::vector<Bound> bounds;
+  // With fewer rows than coordinates, a sample is clearly nearer to its own mean than any other is.
+  if (dim > 1 && dim <= reference_.even.rows)
+    bounds.emplace_back([&](double share) { return of_radii(distance, share); });
+  if (is_transport) {
+    bounds.emplace_back([&](double share) { return mean_shift(share); });
+    bounds.emplace_back([&](double share) { return summed_marginals(distance.order, share); });
+  } else {
+    bounds.emplace_back([&](double share) { return best_marginal(distance, share); });
+  }
+  if (dim > 1) bounds.emplace_back([&](double share) { return of_projection(distance, share); });
+  if (is_transport && distance.order >= 2 && dim <= widest_dense_bound) {
+    bounds.emplace_back([&](double share) {
+      return fits().bures_at(fit_moments(context_.device, context_.workspace, context_.states), share);
+    });
+  }
+  if (!is_transport && potential_ != nullptr) {
+    bounds.emplace_back([&](double share) { return of_energies(distance, share); });
+  }
+  // Renyi's divergence is at least KL.
+  if (!is_transport && potential_ != nullptr && distance.family != Family::tv) {
+    if (!entropy_) entropy_.emplace(context_, *potential_, reference_.even);
+    bounds.emplace_back([&](double share) { return (*entropy_)(share); });
+  }
+  return best_bound(bounds, risk);
 }
 
 }  // namespace mixula::metrics

@@ -1,44 +1,62 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "metrics/moments.hpp"
-#include "metrics/sample_transport.hpp"
+#include "metrics/entropy_bound.hpp"
+#include "metrics/fitted_projection.hpp"
 
 namespace mixula::metrics {
 
-/// Distances from the chains to a reference sample: the spec's file, or else as many exact draws as there are chains.
+/// Distances from a sample to a reference sample through one-dimensional views, and the best lower bound that those and
+/// the moments give. Work on the reference is done when first needed, and kept.
 class ReferenceDistances {
  public:
-  /// Loads or draws the sample. Throws InputError on a file that cannot be used.
-  explicit ReferenceDistances(const Context& context);
+  /// `potential` is null where there is none.
+  ReferenceDistances(const Context& context, Side sample, Side reference, PotentialValues* potential);
   ReferenceDistances(const ReferenceDistances&) = delete;
   ReferenceDistances& operator=(const ReferenceDistances&) = delete;
 
-  /// The sample's extents, without loading it.
-  [[nodiscard]] static backend::Matrix extents_for(const model::Problem& problem);
-
+  /// A Wasserstein distance in one dimension is exact; anything else is a lower bound.
+  [[nodiscard]] Reading best(const Distance& distance, double risk);
+  [[nodiscard]] Readings of_marginals(const Distance& distance);
+  /// Of the distances from the reference's mean.
+  [[nodiscard]] Reading of_radii(const Distance& distance, double risk);
+  [[nodiscard]] Reading of_projection(const Distance& distance, double risk);
   [[nodiscard]] Reading sliced_w2();
-  /// Exact in one dimension; otherwise a lower bound.
-  [[nodiscard]] Reading wasserstein(double order);
+  [[nodiscard]] GaussianFits& fits();
+
+  void forget_states();
 
  private:
-  [[nodiscard]] Views random_directions() const;
-  [[nodiscard]] Views single_view() const;
+  enum class View { radius, energy, first_coordinates, all_coordinates, directions };
+
+  [[nodiscard]] Views views_of(View view);
+  [[nodiscard]] SampleTransport& transport(View view);
+  [[nodiscard]] BinnedViews& bins(View view);
+  [[nodiscard]] Reading through(View view, const Distance& distance, double risk, std::string_view subject);
+  [[nodiscard]] Reading named(const Reading& reading, const Distance& distance, std::string_view subject) const;
+  [[nodiscard]] Reading best_marginal(const Distance& distance, double risk);
+  [[nodiscard]] Reading summed_marginals(double order, double risk);
+  [[nodiscard]] Reading of_energies(const Distance& distance, double risk);
   [[nodiscard]] Reading mean_shift(double risk);
+  [[nodiscard]] bool sample_has_atom() const;
 
   Context context_;
-  bool from_file_;
-  backend::OwnedMatrix sample_;
-  std::string description_;
-  std::vector<double> mean_;
-  double total_variance_ = 0;
-  std::optional<backend::Uploaded<double>> centre_;
-  std::optional<backend::OwnedMatrix> axis_;
-  std::optional<SampleTransport> sliced_;
-  std::optional<SampleTransport> single_;
+  Side sample_;
+  Side reference_;
+  PotentialValues* potential_;
+  std::vector<ColumnMoments> columns_;
+  backend::Uploaded<double> centre_;
+  backend::OwnedMatrix axis_;
+  std::map<View, SampleTransport> transports_;
+  std::map<View, BinnedViews> bins_;
+  std::optional<FittedProjection> projection_;
+  std::optional<EntropyBound> entropy_;
+  std::optional<GaussianFits> fits_;
+  std::optional<bool> energies_are_finite_;  ///< Of the reference.
 };
 
 }  // namespace mixula::metrics

@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "metrics/view_costs.hpp"
 #include "model/special.hpp"
 
 namespace mixula::metrics {
@@ -29,9 +30,10 @@ std::vector<Index> choose_members(const Batching& batching) {
   return members;
 }
 
-backend::RowSumPass transport_between(const Matrix& a, const Matrix& b, double order) {
-  if (a.columns == b.columns && order == 2) return backend::SquaredGap{a, b};
-  return a.columns >= b.columns ? backend::SortedTransport{a, b, order} : backend::SortedTransport{b, a, order};
+double relative_variance(std::span<const double> values) {
+  WeightedMoments moments;
+  for (const double value : values) moments.add(value);
+  return moments.mean() > 0 ? moments.sample_variance() / (moments.mean() * moments.mean()) : 0;
 }
 
 /// E |z|^order for a standard normal.
@@ -39,37 +41,44 @@ double absolute_moment(double order) { return std::exp2(order / 2) * std::tgamma
 
 }  // namespace
 
-SampleTransport::Sample::Sample(backend::Device& device, const Matrix& all)
-    : points(all), batching(all.rows), batch_members(device, choose_members(batching)) {}
+SampleTransport::Batched::Batched(backend::Device& device, const Side& side)
+    : given(side.given), points(side.even), batching(points.rows), batch_members(device, choose_members(batching)) {}
 
-SampleTransport::SampleTransport(const Context& context, const Matrix& reference, bool reference_is_random, Views views)
+SampleTransport::SampleTransport(const Context& context, const Side& sample, const Side& reference, Views views)
     : context_(context),
-      chains_(context.device, context.states),
+      chains_(context.device, sample),
       reference_(context.device, reference),
-      reference_is_random_(reference_is_random),
+      reference_is_random_(reference.is_random),
       views_(std::move(views)) {
   // Both samples' keys and a spare copy, each with at most as many again in batches, and the view itself.
-  const Index longer = std::max(chains_.points.rows, reference.rows);
-  const Index numbers_per_view = 3 * longer + 2 * std::min<Index>(longer, 8192) + reference.columns + 128;
-  views_at_once_ =
-      std::clamp<Index>(workspace_bytes(context.states) / (numbers_per_view * reference.scalar_bytes), 1, views_.count);
+  const Index longer = std::max(chains_.points.rows, reference.even.rows);
+  const Index numbers_per_view =
+      3 * longer + 2 * std::min<Index>(longer, 8192) + views_.room_for(1, reference.even).size() + 128;
+  views_at_once_ = std::clamp<Index>(workspace_bytes(context.states) / (numbers_per_view * reference.even.scalar_bytes),
+                                     1, views_.count);
 
   const Sorted all = sorted_extents(reference_, views_.count);
-  if (views_.count > 1 && all.keys.bytes() + all.batches.bytes() <= kept_bytes) {
+  if (all.keys.bytes() + all.batches.bytes() <= views_.kept_bytes) {
     kept_keys_.emplace(context.device, all.keys);
     kept_batches_.emplace(context.device, all.batches);
   }
 }
 
-SampleTransport::Sorted SampleTransport::sorted_extents(const Sample& sample, Index views) const {
+void SampleTransport::forget_reference() {
+  kept_are_filled_ = false;
+  null_costs_.clear();
+}
+
+SampleTransport::Sorted SampleTransport::sorted_extents(const Batched& sample, Index views) const {
   const int bytes = context_.states.scalar_bytes;
   return {extents(views, sample.points.rows, bytes),
           extents(views * sample.batching.count, sample.batching.length, bytes)};
 }
 
-void SampleTransport::sort(const Sample& sample, const Matrix& room, const Sorted& out, const Matrix& spare) {
+void SampleTransport::sort(const Batched& sample, Index first, const Matrix& room, const Sorted& out,
+                           const Matrix& spare) {
   backend::Device& device = context_.device;
-  views_.write(sample.points, room, out.keys, spare.as<double>());
+  views_.write(sample.points, first, room, out.keys, spare.as<double>());
   const Matrix members = out.batches.with_columns(sample.batching.count * sample.batching.length);
   device.map(members.rows, members.columns, backend::GatherColumns{out.keys, sample.batch_members.get(), members});
   device.sort_rows(out.keys, spare.data);
@@ -84,43 +93,50 @@ std::vector<double> SampleTransport::sums(Index rows, Index columns, const backe
 
 // The mean of the null cost grows with the tails that a sample reaches, so it comes from the whole reference. Its
 // relative spread hardly does, and comes from pairs of batches.
-void SampleTransport::add_null_cost(const Sorted& reference, double order, const Matrix& out, NullCost& null) {
+void SampleTransport::add_null_costs(const Sorted& reference, double order, const Matrix& out, NullCosts& null) {
   const Batching& batching = reference_.batching;
-  if (batching.count < 2 * lags) return;
+  const Index views = reference.keys.rows;
+  if (batching.count < 2 * lags) return null.of_view.resize(null.of_view.size() + views);
   const auto cells = double(std::min(chains_.points.rows, batching.size));
   const double variance = 1 / double(chains_.points.rows) + 1 / double(batching.size);
   const std::vector<double> noise =
-      sums(reference.keys.rows, batching.size, backend::QuantileNoise{reference.keys, cells, variance, order}, out);
-  null.mean += std::reduce(noise.begin(), noise.end()) * absolute_moment(order) / double(batching.size * views_.count);
+      sums(views, batching.size, backend::QuantileNoise{reference.keys, cells, variance, order}, out);
 
-  null.between_batches.resize(lags * batching.count);
+  const Index pairs = lags * batching.count;
+  null.between_batches.resize(pairs);
+  std::vector<double> by_view(views * pairs);
   for (Index lag = 0; lag < lags; ++lag) {
     const std::vector<double> costs =
         sums(reference.batches.rows, batching.length,
              backend::BatchTransport{reference.batches, batching.count, lag + 1, order}, out);
-    for (Index i = 0; i < Index(costs.size()); ++i)
-      null.between_batches[lag * batching.count + i % batching.count] += costs[i];
+    for (Index i = 0; i < Index(costs.size()); ++i) {
+      const Index pair = lag * batching.count + i % batching.count;
+      null.between_batches[pair] += costs[i];
+      by_view[i / batching.count * pairs + pair] = costs[i];
+    }
+  }
+  for (Index view = 0; view < views; ++view) {
+    null.of_view.push_back({noise[view] * absolute_moment(order) / double(batching.size),
+                            relative_variance(std::span(by_view).subspan(view * pairs, pairs))});
   }
 }
 
-Reading SampleTransport::estimate(double order, double risk) {
+void SampleTransport::for_each_view(double order, const std::function<void(Index, const ViewCost&)>& visit) {
+  const bool is_weighted = chains_.given.weights.rows + reference_.given.weights.rows > 0;
+  const std::vector<double> weighted =
+      is_weighted ? view_costs(context_, chains_.given, reference_.given, views_, order) : std::vector<double>();
   const bool null_is_known = null_costs_.contains(order);
-  NullCost& null = null_costs_[order];
-  WeightedMoments costs;
-  InfluenceTally of_chains(chains_.batching);
-  InfluenceTally of_reference(reference_.batching);
+  NullCosts& null = null_costs_[order];
   const Index longer = std::max(chains_.points.rows, reference_.points.rows);
-  const int bytes = context_.states.scalar_bytes;
 
   for (Index first = 0; first < views_.count; first += views_at_once_) {
     const Index count = std::min(views_at_once_, views_.count - first);
     const Sorted own_extents = sorted_extents(chains_, count);
     const Sorted other_extents = sorted_extents(reference_, kept_keys_ ? 0 : count);
-    const auto [own_keys, own_batches, other_keys, other_batches, spare, room, out] =
-        context_.workspace.carve(own_extents.keys, own_extents.batches, other_extents.keys, other_extents.batches,
-                                 extents(count, longer, count == 1 ? int(sizeof(double)) : bytes),
-                                 extents(count, context_.states.columns, bytes),
-                                 extents(count * std::max(chains_.batching.count, reference_.batching.count)));
+    const auto [own_keys, own_batches, other_keys, other_batches, spare, room, out] = context_.workspace.carve(
+        own_extents.keys, own_extents.batches, other_extents.keys, other_extents.batches,
+        Views::spare_for(count, longer, own_extents.keys.scalar_bytes), views_.room_for(count, chains_.points),
+        extents(count * std::max(chains_.batching.count, reference_.batching.count)));
     const Sorted own{own_keys, own_batches};
     const Index batches = reference_.batching.count;
     const Sorted other = kept_keys_ ? Sorted{kept_keys_->view().row_range(first, count),
@@ -128,37 +144,76 @@ Reading SampleTransport::estimate(double order, double risk) {
                                     : Sorted{other_keys, other_batches};
 
     if (views_.prepare) views_.prepare(first, room, out.as<double>());
-    sort(chains_, room, own, spare);
-    if (!kept_are_filled_) sort(reference_, room, other, spare);
+    sort(chains_, first, room, own, spare);
+    if (!kept_are_filled_) sort(reference_, first, room, other, spare);
+    if (!null_is_known) add_null_costs(other, order, out, null);
 
-    const backend::RowSumPass transport = transport_between(own.keys, other.keys, order);
-    for (const double sum : sums(count, longer, transport, out)) costs.add(sum / double(longer));
+    const std::vector<double> costs = sums(count, longer, transport_between(own.keys, other.keys, order), out);
     const auto influence = [&, &out = out](const Sorted& moved, const Sorted& fixed) {
       return sums(moved.batches.rows, moved.batches.columns,
                   backend::BatchInfluence{moved.batches, moved.batches.rows / count, moved.keys, fixed.keys, order},
                   out);
     };
-    of_chains.add(influence(own, other));
-    if (reference_is_random_) of_reference.add(influence(other, own));
-    if (!null_is_known) add_null_cost(other, order, out, null);
+    const std::vector<double> of_chains = influence(own, other);
+    const std::vector<double> of_reference = reference_is_random_ ? influence(other, own) : std::vector<double>();
+    for (Index view = 0; view < count; ++view) {
+      const auto part = [&](std::span<const double> all) {
+        return all.subspan(view * (all.size() / count), all.size() / count);
+      };
+      visit(first + view,
+            {is_weighted ? weighted[first + view] : costs[view] / double(longer), part(of_chains), part(of_reference)});
+    }
   }
   kept_are_filled_ = kept_keys_.has_value();
+}
+
+Reading SampleTransport::NullCost::read(double cost, double variance, double order, double risk) const {
+  const double floor = mean * model::gamma_upper_quantile(1, spread, risk);
+  // Under the floor the error is of second order, and across a gap in the support far larger than the first-order one.
+  if (cost < floor) variance = std::max(variance, mean * mean * spread);
+  return Reading{cost, std::sqrt(variance), floor}.root(order);
+}
+
+Reading SampleTransport::estimate(double order, double risk) {
+  const Index block = views_.block > 0 ? views_.block : views_.count;
+  InfluenceTally of_chains(chains_.batching, block);
+  InfluenceTally of_reference(reference_.batching, block);
+  WeightedMoments costs;
+  WeightedMoments of_block;
+  WeightedMoments of_blocks;
+  for_each_view(order, [&](Index view, const ViewCost& one) {
+    of_chains.add(one.of_chains);
+    if (reference_is_random_) of_reference.add(one.of_reference);
+    costs.add(one.cost);
+    of_block.add(one.cost);
+    if ((view + 1) % block == 0) of_blocks.add(std::exchange(of_block, {}).mean());
+  });
 
   double variance = of_chains.variance_of_mean() + (reference_is_random_ ? of_reference.variance_of_mean() : 0);
-  if (views_.count > 1) {
+  if (views_.count > block) {
     const double sampling =
-        of_chains.variance_between_views() + (reference_is_random_ ? of_reference.variance_between_views() : 0);
-    variance += std::max(0.0, costs.sample_variance() - sampling) / double(views_.count);
+        of_chains.variance_between_blocks() + (reference_is_random_ ? of_reference.variance_between_blocks() : 0);
+    const auto count = double(views_.count);
+    const auto left_over = double(views_.count % block);
+    variance += (std::max(0.0, of_blocks.sample_variance() - sampling) * (count - left_over) * double(block) +
+                 costs.sample_variance() * left_over * (1 - left_over / double(block))) /
+                (count * count);
   }
 
-  WeightedMoments pairs;
-  for (const double cost : null.between_batches) pairs.add(cost);
-  const double spread = pairs.mean() > 0 ? pairs.sample_variance() / (pairs.mean() * pairs.mean()) : 0;
-  const double floor =
-      null.between_batches.empty() ? missing : null.mean * model::gamma_upper_quantile(1, spread, risk);
-  // Under the floor the error is of second order, and across a gap in the support far larger than the first-order one.
-  if (costs.mean() < floor) variance = std::max(variance, null.mean * null.mean * spread);
-  return Reading{costs.mean(), std::sqrt(variance), floor}.root(order);
+  const NullCosts& null = null_costs_.at(order);
+  WeightedMoments null_means;
+  for (const NullCost& view : null.of_view) null_means.add(view.mean);
+  return NullCost{null_means.mean(), relative_variance(null.between_batches)}.read(costs.mean(), variance, order, risk);
+}
+
+Readings SampleTransport::each(double order, double risk) {
+  Readings readings;
+  for_each_view(order, [&](Index view, const ViewCost& one) {
+    const double variance = chains_.batching.variance_from(one.of_chains) +
+                            (reference_is_random_ ? reference_.batching.variance_from(one.of_reference) : 0);
+    readings.push_back(null_costs_.at(order).of_view[view].read(one.cost, variance, order, risk));
+  });
+  return readings;
 }
 
 }  // namespace mixula::metrics

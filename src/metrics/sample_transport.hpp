@@ -6,32 +6,27 @@
 
 #include "metrics/context.hpp"
 #include "metrics/influence.hpp"
+#include "metrics/views.hpp"
 
 namespace mixula::metrics {
 
-/// Ways to turn each point into a number.
-struct Views {
-  Index count = 1;
-  /// Readies the views first, first + 1, ... in `room`, which has dim numbers for each, with a double each to `spare`.
-  std::function<void(Index first, const backend::Matrix& room, double* spare)> prepare;
-  /// keys(view, i) for each point i. `spare` has room for a double a point.
-  std::function<void(const backend::Matrix& points, const backend::Matrix& room, const backend::Matrix& keys,
-                     double* spare)>
-      write;
-};
-
-/// The one-dimensional Wasserstein distance between the chains and a reference sample, as a power mean over views.
+/// One-dimensional Wasserstein distances between a sample and a reference. Values take weights as they are; errors and
+/// floors come from the rows of equal weight.
 class SampleTransport {
  public:
-  /// Draws made for this run count towards the standard error; a file is taken as given.
-  SampleTransport(const Context& context, const backend::Matrix& reference, bool reference_is_random, Views views);
+  SampleTransport(const Context& context, const Side& sample, const Side& reference, Views views);
 
+  /// The power mean over views.
   [[nodiscard]] Reading estimate(double order, double risk);
+  [[nodiscard]] Readings each(double order, double risk);
+  /// The views have changed.
+  void forget_reference();
 
  private:
-  struct Sample {
-    Sample(backend::Device& device, const backend::Matrix& all);
+  struct Batched {
+    Batched(backend::Device& device, const Side& side);
 
+    Sample given;
     backend::Matrix points;
     Batching batching;
     backend::Uploaded<Index> batch_members;
@@ -45,26 +40,44 @@ class SampleTransport {
 
   /// The cost that a perfect sample would have.
   struct NullCost {
-    double mean = 0;
-    std::vector<double> between_batches;
+    double mean = missing;
+    double spread = 0;  ///< Its variance over the squared mean.
+
+    /// From a cost and its first-order variance to a distance.
+    [[nodiscard]] Reading read(double cost, double variance, double order, double risk) const;
   };
 
-  [[nodiscard]] Sorted sorted_extents(const Sample& sample, Index views) const;
-  void sort(const Sample& sample, const backend::Matrix& room, const Sorted& out, const backend::Matrix& spare);
+  struct NullCosts {
+    std::vector<NullCost> of_view;
+    std::vector<double> between_batches;  ///< Summed over views.
+  };
+
+  /// One view's cost, and its linear response to each batch of either sample.
+  struct ViewCost {
+    double cost;
+    std::span<const double> of_chains;
+    std::span<const double> of_reference;  ///< Empty unless the reference is random.
+  };
+
+  /// Also completes null_costs_[order].
+  void for_each_view(double order, const std::function<void(Index view, const ViewCost&)>& visit);
+  [[nodiscard]] Sorted sorted_extents(const Batched& sample, Index views) const;
+  void sort(const Batched& sample, Index first, const backend::Matrix& room, const Sorted& out,
+            const backend::Matrix& spare);
   [[nodiscard]] std::vector<double> sums(Index rows, Index columns, const backend::RowSumPass& pass,
                                          const backend::Matrix& out);
-  void add_null_cost(const Sorted& reference, double order, const backend::Matrix& out, NullCost& null);
+  void add_null_costs(const Sorted& reference, double order, const backend::Matrix& out, NullCosts& null);
 
   Context context_;
-  Sample chains_;
-  Sample reference_;
+  Batched chains_;
+  Batched reference_;
   bool reference_is_random_;
   Views views_;
   Index views_at_once_;
   std::optional<backend::OwnedMatrix> kept_keys_;
   std::optional<backend::OwnedMatrix> kept_batches_;
   bool kept_are_filled_ = false;
-  std::map<double, NullCost> null_costs_;
+  std::map<double, NullCosts> null_costs_;
 };
 
 }  // namespace mixula::metrics

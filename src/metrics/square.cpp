@@ -1,7 +1,5 @@
 #include "metrics/square.hpp"
 
-// Eigen would block a product by the number of threads, which changes its rounding.
-#define EIGEN_DONT_PARALLELIZE
 #include <Eigen/Eigenvalues>
 #include <stdexcept>
 

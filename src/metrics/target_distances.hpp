@@ -9,24 +9,22 @@
 
 #include "metrics/context.hpp"
 #include "metrics/law_comparison.hpp"
+#include "model/problem.hpp"
 
 namespace mixula::metrics {
-
-struct Distance {
-  enum class Family { kl, tv, wasserstein };
-
-  Family family;
-  double order = 1;
-};
 
 /// Distances from the chains' law to the target, through one-dimensional views whose law under the target is known.
 /// Where symmetry lets one view carry the whole distance, the estimate is exact. Otherwise it is the best lower bound.
 class TargetDistances {
  public:
-  explicit TargetDistances(const Context& context);
+  TargetDistances(const Context& context, const model::Problem& problem);
 
   [[nodiscard]] Kind kind(const Distance& distance) const;
-  [[nodiscard]] Reading estimate(const Distance& distance);
+  [[nodiscard]] Reading estimate(const Distance& distance, double risk);
+  /// Whether no view carries the distance, and nothing is known of where the chains started.
+  [[nodiscard]] bool is_blind_to(const Distance& distance) const {
+    return start_is_forgotten_ && !carrying_view(distance);
+  }
 
   /// The states have moved, so the views must be taken again.
   void forget_states();
@@ -54,10 +52,15 @@ class TargetDistances {
   [[nodiscard]] Reading through(View view, const Distance& distance, double risk);
   [[nodiscard]] Reading mean_shift(double risk);
   [[nodiscard]] Index pooled_columns() const;
+  [[nodiscard]] Reading binned(View view, double risk);
+  [[nodiscard]] backend::Matrix key_extents(View view, Index n) const;
+  ViewState& state_of(View view);
   ViewState& take(View view);
   void write_keys(View view, const backend::Matrix& keys, const backend::Matrix& spare);
 
   Context context_;
+  const model::Problem* problem_;
+  bool start_is_forgotten_ = false;
   bool start_is_centred_;
   bool start_is_identical_;
   std::optional<backend::Uploaded<double>> centre_;  ///< Absent where the origin serves.

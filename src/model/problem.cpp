@@ -4,13 +4,12 @@
 #include <utility>
 
 #include "input/checks.hpp"
+#include "input/measuring_keys.hpp"
 #include "model/schedule.hpp"
 #include "model/stability.hpp"
 
 namespace mixula::model {
 namespace {
-
-constexpr double max_order = 10;
 
 ChainOptions chain_options_of(const Spec& spec) {
   return {.dim = spec.dim,
@@ -31,11 +30,7 @@ void check_values(const Spec& spec) {
   require(!spec.escape_radius || spec.preconditioner.name == "none", "escape_radius", options.escape_radius,
           "cannot be tested under a preconditioner, which advances other coordinates");
   require_between("steps", spec.steps, 0, max_steps);
-  require_between("threads", spec.threads, 0, 1024);
-  require_between("directions", spec.directions, 1, 65536);
-  require(spec.moment_order > 0 && spec.moment_order <= 32, "moment_order", spec.moment_order,
-          "must be above 0 and at most 32");
-  if (spec.beta) require(*spec.beta >= 1 && *spec.beta <= max_order, "beta", *spec.beta, "must be from 1 to 10");
+  check_measuring_keys(spec);
 }
 
 }  // namespace
@@ -52,7 +47,7 @@ Problem resolve(Spec spec) {
   }
   TargetLaws laws = tabulate_laws(target, spec.potential, spec.dim);
   Start start = make_start(spec.init, target, spec.dim, laws.coordinate_sd);
-  spec.beta = spec.beta.value_or(std::clamp(target.tail_exponent, 1.0, max_order));
+  spec.beta = spec.beta.value_or(std::clamp(target.tail_exponent, 1.0, max_transport_order));
   if (start.sample) {
     require(spec.first_chain + spec.chains <= start.sample->rows, "chains", spec.chains,
             fmt::format("init.path has {} rows, and each chain needs its own", start.sample->rows));

@@ -3,8 +3,6 @@
 #include <algorithm>
 
 #include "backend/memory.hpp"
-#include "cpu/cpu_device.hpp"
-#include "cuda/cuda_device.hpp"
 #include "input/checks.hpp"
 #include "io/npy.hpp"
 #include "io/staged_file.hpp"
@@ -12,21 +10,13 @@
 #include "model/draws.hpp"
 #include "model/preconditioned_sampler.hpp"
 #include "model/schedule.hpp"
+#include "study/devices.hpp"
 #include "study/marginals.hpp"
+#include "study/reference_source.hpp"
 #include "tuning/tuning.hpp"
 
 namespace mixula {
 namespace {
-
-std::unique_ptr<backend::Device> open_device(Spec& spec) {
-  if (spec.backend != Backend::cpu) {
-    const std::optional<std::string> obstacle = gpu::why_unusable();
-    require(!obstacle || spec.backend != Backend::cuda, "backend", "cuda",
-            obstacle.value_or("") + ", or use backend = cpu");
-    spec.backend = obstacle ? Backend::cpu : Backend::cuda;
-  }
-  return spec.backend == Backend::cuda ? gpu::make_device() : cpu::make_device(int(spec.threads));
-}
 
 void require_memory(const Spec& spec, const backend::Device& device, double state_bytes, double measuring_bytes) {
   const double free_bytes = device.free_bytes();
@@ -47,24 +37,39 @@ double bytes_for_stepping(const model::Problem& problem, backend::Device& device
 }
 
 /// The extents of the states, once it is known that the whole run fits.
-backend::Matrix fitted_extents(const model::Problem& problem, backend::Device& device) {
+backend::Matrix fitted_extents(const model::Problem& problem, backend::Device& device, Index reference_rows) {
   const Spec& spec = problem.spec;
   const backend::Matrix states = backend::extents(spec.chains, spec.dim, problem.scalar_bytes());
   require_memory(spec, device, bytes_for_stepping(problem, device, states),
-                 metrics::bytes_for_measuring(problem, states));
+                 metrics::bytes_for_measuring(spec, &problem, states, reference_rows));
   return states;
 }
 
+model::Problem checked(const Spec& given) {
+  model::Problem problem = model::resolve(given);
+  Spec& spec = problem.spec;
+  metrics::check_metrics(spec.metrics, spec, &problem);
+  if (!spec.burn_in && metrics::uses_draws(spec)) spec.burn_in = spec.steps / 2;
+  return problem;
+}
+
 /// Tuning takes time, so what can be refused without it is refused first.
-tuning::Tuning tuned(model::Problem& problem, backend::Device& device) {
+tuning::Tuning tuned(model::Problem& problem, backend::Device& device, Index reference_rows) {
   const Spec& spec = problem.spec;
-  metrics::check_names(spec.metrics);
   const backend::Matrix least = backend::extents(spec.chains, spec.dim, problem.scalar_bytes());
   require_memory(
       spec, device,
       std::max(double(spec.chains) * double(spec.dim) * least.scalar_bytes, tuning::bytes_for_warm_up(problem)),
-      metrics::bytes_for_measuring(problem, least));
+      metrics::bytes_for_measuring(spec, &problem, least, reference_rows));
   return tuning::tune(device, problem);
+}
+
+void share_starts(backend::Device& device, const backend::Matrix& states, Index superchain_size) {
+  if (superchain_size == 1) return;
+  std::vector<Index> sources(states.rows);
+  for (Index row = 0; row < states.rows; ++row) sources[row] = row - row % superchain_size;
+  const backend::Uploaded placed(device, sources);
+  device.map(states.rows, states.columns, backend::ReplaceRows{states, placed.get()});
 }
 
 std::unique_ptr<backend::Sampler> make_sampler(backend::Device& device, const backend::Matrix& states,
@@ -78,16 +83,20 @@ std::unique_ptr<backend::Sampler> make_sampler(backend::Device& device, const ba
 
 struct Ensemble::State {
   explicit State(const Spec& spec)
-      : problem(model::resolve(spec)),
+      : problem(checked(spec)),
+        reference(problem),
         device(open_device(problem.spec)),
-        tuning(tuned(problem, *device)),
-        states(*device, fitted_extents(problem, *device)),
+        tuning(tuned(problem, *device, reference.rows())),
+        states(*device, fitted_extents(problem, *device, reference.rows())),
         potential(problem.target.functor_on(*device, problem.scalar_bytes())),
         sampler(make_sampler(*device, states.view(), {potential, problem.scheme.functor}, problem.chain_options(),
                              tuning.preconditioner)),
-        measurer(*device, *sampler, potential, problem, states.view()) {}
+        measurer(
+            *device, problem.spec, metrics::Side::of(states.view()), [this] { return reference.make(*device); },
+            metrics::Chains{&problem, sampler.get(), potential}) {}
 
   model::Problem problem;
+  ReferenceSource reference;
   std::unique_ptr<backend::Device> device;
   tuning::Tuning tuning;
   backend::OwnedMatrix states;
@@ -106,7 +115,8 @@ Ensemble::Ensemble(const Spec& spec) : state_(std::make_unique<State>(spec)) {
   } else {
     model::draw_start(*state_->device, state_->problem, states, spec.first_chain);
   }
-  if (!state_->problem.keeps_symmetry()) state_->measurer.forget_start();
+  share_starts(*state_->device, states, spec.superchain_size);
+  if (!state_->problem.keeps_symmetry()) state_->measurer.forget_past();
   state_->sampler->restart(0);
   state_->sampler->advance(0);
 }
@@ -117,8 +127,15 @@ Ensemble::~Ensemble() = default;
 
 void Ensemble::advance(std::int64_t steps) {
   require_between("steps", steps, 0, max_steps - state_->step);
-  if (steps > 0) state_->sampler->advance(steps);
-  state_->step += steps;
+  const std::optional<Index> burn_in = spec().burn_in;
+  const Index thin = spec().thin;
+  for (const Index end = state_->step + steps; state_->step < end;) {
+    const Index draw = burn_in ? *burn_in + (std::max<Index>(state_->step - *burn_in, 0) / thin + 1) * thin : end + 1;
+    const Index reached = std::min(draw, end);
+    state_->sampler->advance(reached - state_->step);
+    state_->step = reached;
+    if (reached == draw) state_->measurer.record_draw();
+  }
 }
 
 Divergence Ensemble::divergence() const { return state_->sampler->divergence(); }
@@ -142,7 +159,7 @@ void Ensemble::restore(std::span<const double> states, std::int64_t step) {
   upload(*state_->device, states, view);
   state_->sampler->restart(step);
   state_->sampler->advance(0);
-  state_->measurer.forget_start();
+  state_->measurer.forget_past();
   state_->step = step;
   state_->opening_step = step;
 }
@@ -172,5 +189,6 @@ const std::vector<std::string>& Ensemble::coordinate_names() const noexcept {
   return state_->problem.target.coordinate_names;
 }
 const std::vector<std::string>& Ensemble::warnings() const noexcept { return state_->problem.warnings; }
+const std::vector<std::string>& Ensemble::notes() const noexcept { return state_->reference.notes(); }
 
 }  // namespace mixula

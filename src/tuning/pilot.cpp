@@ -66,9 +66,13 @@ Pilot::Snapshot Pilot::snapshot(Index rows) {
   return {download_rows(*device_, first, first.rows), download_rows(*device_, gradients, first.rows)};
 }
 
-void Pilot::replace_stragglers() {
+std::vector<double> Pilot::energies() {
   evaluator_->evaluate(states(), energies_.view().as<double>(), nullptr);
-  const std::vector<double> energies = download(*device_, energies_.view());
+  return download(*device_, energies_.view());
+}
+
+void Pilot::replace_stragglers() {
+  const std::vector<double> energies = this->energies();
   const double middle = quantile(energies, 0.5);
   const double highest = middle + 10 * (middle - quantile(energies, 0.25)) + 20;
   const bool most_move = !accepted_.empty() && quantile(accepted_, 0.5) > 0;

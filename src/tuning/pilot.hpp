@@ -30,6 +30,8 @@ class Pilot {
   };
   [[nodiscard]] Snapshot snapshot(Index rows);
 
+  [[nodiscard]] std::vector<double> energies();
+
   /// Replaces the chains that are stuck, or far above the others, by copies of the others.
   void replace_stragglers();
 

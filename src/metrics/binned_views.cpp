@@ -1,0 +1,70 @@
+#include "metrics/binned_views.hpp"
+
+#include <utility>
+
+#include "model/special.hpp"
+
+namespace mixula::metrics {
+namespace {
+
+using backend::extents;
+using backend::Matrix;
+
+std::vector<Index> edge_ranks(Index sample_rows, Index reference_rows) {
+  std::vector<Index> ranks;
+  for (const double score : bin_scores(std::min(sample_rows, reference_rows), 0.25)) {
+    ranks.push_back(Index(model::normal_cdf(score) * double(reference_rows) - 0.5));
+  }
+  return ranks;
+}
+
+}  // namespace
+
+BinnedViews::BinnedViews(const Context& context, const Matrix& sample, const Matrix& reference, Views views)
+    : context_(context),
+      sample_(sample),
+      reference_(reference),
+      views_(std::move(views)),
+      ranks_(edge_ranks(sample.rows, reference.rows)),
+      edges_(context.device, extents(views_.count, std::max<Index>(std::ssize(ranks_), 1))) {}
+
+std::vector<double> BinnedViews::shares_below(const Matrix& points, bool sets_edges) {
+  backend::Device& device = context_.device;
+  const Index width = std::ssize(ranks_);
+  const Index bytes_per_view = (2 * points.rows + views_.room_for(1, points).size()) * points.scalar_bytes + 8 * width;
+  const Index at_once = std::clamp<Index>(workspace_bytes(context_.states) / bytes_per_view, 1, views_.count);
+  std::vector<double> shares;
+  for (Index first = 0; first < views_.count; first += at_once) {
+    const Index count = std::min(at_once, views_.count - first);
+    const auto [keys, spare, room, ranks, counts] = context_.workspace.carve(
+        extents(count, points.rows, points.scalar_bytes), Views::spare_for(count, points.rows, points.scalar_bytes),
+        views_.room_for(count, points), extents(width), extents(count, width));
+    const Matrix edges = edges_.view().row_range(first, count);
+    if (views_.prepare) views_.prepare(first, room, spare.as<double>());
+    views_.write(points, first, room, keys, spare.as<double>());
+    if (sets_edges) {
+      device.sort_rows(keys, spare.data);
+      device.upload(ranks.data, ranks_.data(), ranks.bytes());
+      device.map(count, width, backend::GatherColumns{keys, ranks.as<Index>(), edges});
+    }
+    device.sum_rows(edges.size(), points.rows, backend::AtMost{keys, edges.as<double>(), width}, counts);
+    for (const double below : download(device, counts)) shares.push_back(below / double(points.rows));
+  }
+  return shares;
+}
+
+Readings BinnedViews::each(Distance::Family family, double risk) {
+  if (ranks_.empty()) return Readings(views_.count, {.method = "too few rows to cut into bins"});
+  if (reference_below_.empty()) reference_below_ = shares_below(reference_, true);
+  const std::vector<double> sample_below = shares_below(sample_, false);
+  const std::size_t width = ranks_.size();
+  Readings readings;
+  for (std::size_t first = 0; first < sample_below.size(); first += width) {
+    const Bins bins(std::span(sample_below).subspan(first, width), double(sample_.rows),
+                    std::span(reference_below_).subspan(first, width), double(reference_.rows));
+    readings.push_back(bins.divergence(family, risk));
+  }
+  return readings;
+}
+
+}  // namespace mixula::metrics

@@ -1,0 +1,113 @@
+#include "metrics/entropy_bound.hpp"
+
+#include <cmath>
+
+#include "metrics/degenerate.hpp"
+#include "metrics/gaussian_fits.hpp"
+
+namespace mixula::metrics {
+namespace {
+
+using backend::extents;
+using backend::Matrix;
+
+constexpr Index least_rows = 32;
+
+}  // namespace
+
+EntropyBound::EntropyBound(const Context& context, PotentialValues& potential, const Matrix& reference)
+    : context_(context),
+      potential_(&potential),
+      is_dense_(reference.columns <= widest_dense_bound &&
+                std::min(reference.rows, context.states.rows) >= least_rows + 4 * reference.columns),
+      most_rows_(std::min(std::clamp<Index>((Index{1} << 22) / reference.columns, 4, 16384), 4 * context.states.rows)) {
+  if (std::min({reference.rows, context.states.rows, most_rows_}) < least_rows) return;
+  const std::optional<Fit> gaussian = fit(reference);
+  if (!gaussian) return;
+  null_variance_ = variance_of_log_ratio(reference, *gaussian);
+  estimate_normaliser(*gaussian);
+}
+
+std::optional<EntropyBound::Fit> EntropyBound::fit(const Matrix& points) const {
+  const Index dim = points.columns;
+  const std::vector<double> origin(dim);
+  if (is_dense_) {
+    const MomentFit moments = fit_moments(context_.device, context_.workspace, points);
+    const std::optional<Whitening> white = whitening_of(moments);
+    if (!white) return std::nullopt;
+    const Square root = product(moments.moments.covariance, transposed(white->map));
+    return Fit{{moments.moments.mean, {dim, dim, white->map.entries}, origin},
+               {origin, {dim, dim, root.entries}, moments.moments.mean},
+               white->log_determinant};
+  }
+  Fit diagonal{model::Affine::scaling(origin, origin), model::Affine::scaling(origin, origin), 0};
+  const std::vector<ColumnMoments> columns = column_moments(context_, points);
+  for (Index j = 0; j < dim; ++j) {
+    diagonal.whitening.before[j] = diagonal.colouring.after[j] = columns[j].mean;
+    diagonal.colouring.factors(0, j) = std::sqrt(columns[j].variance);
+    diagonal.whitening.factors(0, j) = 1 / std::sqrt(columns[j].variance);
+    diagonal.log_determinant += std::log(columns[j].variance);
+  }
+  return std::isfinite(diagonal.log_determinant) ? std::optional(diagonal) : std::nullopt;
+}
+
+model::PlacedAffine& EntropyBound::placed(const model::Affine& map) {
+  if (!map_) return map_.emplace(context_.device, map, context_.states.scalar_bytes);
+  map_->replace(map);
+  return *map_;
+}
+
+double EntropyBound::variance_of_log_ratio(const Matrix& points, const Fit& gaussian) {
+  const Matrix head = points.row_range(0, std::min(points.rows, most_rows_));
+  const auto [white, lines, sums] = context_.workspace.carve(head, extents(2, head.rows), power_sums(1));
+  placed(gaussian.whitening).apply(head, white);
+  context_.device.sum_rows(head.rows, head.columns, backend::SquaredDistance{white, nullptr}, lines.row_range(0, 1));
+  potential_->write_energies(head, line(lines, 1));
+  context_.device.map_cloud(head.rows, 1,
+                            backend::StoreBlend{{{{-0.5, line(lines, 0)}, {1, line(lines, 1)}}}, line(lines, 0)});
+  return column_moments(context_.device, {lines.data, head.rows}, sums).front().variance;
+}
+
+void EntropyBound::estimate_normaliser(const Fit& gaussian) {
+  const Matrix& x = context_.states;
+  const auto [draws, lines] =
+      context_.workspace.carve(extents(most_rows_, x.columns, x.scalar_bytes), extents(2, most_rows_));
+  context_.device.fill_normal(draws, context_.spec.seed, Purpose::probe, max_chains / 2);
+  context_.device.sum_rows(draws.rows, draws.columns, backend::SquaredDistance{draws, nullptr}, lines.row_range(0, 1));
+  placed(gaussian.colouring).apply(draws, draws);
+  potential_->write_energies(draws, line(lines, 1));
+  context_.device.map_cloud(draws.rows, 1,
+                            backend::StoreBlend{{{{0.5, line(lines, 0)}, {-1, line(lines, 1)}}}, line(lines, 0)});
+
+  std::vector<double> log_weights = download(context_.device, lines.row_range(0, 1));
+  // Where U is not a number, the target has no mass.
+  std::ranges::replace_if(
+      log_weights, [](double value) { return std::isnan(value); }, -HUGE_VAL);
+  const double highest = std::ranges::max(log_weights);
+  WeightedMoments weights;
+  for (const double log_weight : log_weights) weights.add(std::exp(log_weight - highest));
+  log_normaliser_ = highest + std::log(weights.mean()) + gaussian.log_determinant / 2;
+  normaliser_variance_ = weights.sample_variance() / (weights.mean() * weights.mean() * double(draws.rows));
+}
+
+Reading EntropyBound::operator()(double risk) {
+  const Matrix& x = context_.states;
+  if (!std::isfinite(log_normaliser_ + null_variance_)) return {.method = "no Gaussian fits the reference"};
+  const std::optional<Fit> gaussian = fit(x);
+  if (!gaussian) return {.method = "the sample's covariance is singular"};
+  const auto n = double(x.rows);
+  const auto d = double(x.columns);
+  const double bias = is_dense_ ? log_determinant_bias(n, x.columns) : d * log_determinant_bias(n, 1);
+  const double value =
+      potential_->energy_moments(x).mean + log_normaliser_ - (d + gaussian->log_determinant - bias) / 2;
+  if (!std::isfinite(value)) return {.method = "the energy is not finite"};
+
+  const double fit_noise = (is_dense_ ? d * (d + 3) / 4 : d) / (n * n);
+  const double error = error_from_influence(variance_of_log_ratio(x, *gaussian) / n, fit_noise);
+  return {value, std::sqrt(error * error + normaliser_variance_),
+          degenerate_floor(null_variance_ / n + normaliser_variance_ + fit_noise, risk),
+          is_dense_ ? "mean energy less the entropy of a Gaussian fit"
+                    : "mean energy less the entropy of a diagonal Gaussian fit"};
+}
+
+}  // namespace mixula::metrics

@@ -1,0 +1,107 @@
+#include "metrics/estimators.hpp"
+
+#include <utility>
+
+namespace mixula::metrics {
+namespace {
+
+template <class Part, class... Arguments>
+Part& kept(std::optional<Part>& part, Arguments&&... arguments) {
+  return part ? *part : part.emplace(std::forward<Arguments>(arguments)...);
+}
+
+}  // namespace
+
+bool has_exact_moments(const model::Problem* problem) {
+  return problem != nullptr && problem->spec.reference.empty() && problem->target.has_profile() &&
+         problem->laws.first_infinite_moment > 2;
+}
+
+Estimators::Estimators(backend::Device& device, const Spec& spec, Side sample, ReferenceMaker make_reference,
+                       std::optional<Chains> chains)
+    : workspace_(device),
+      context_{device, workspace_, spec, sample.even},
+      sample_(std::move(sample)),
+      make_reference_(std::move(make_reference)),
+      chains_(std::move(chains)) {}
+
+const Chains& Estimators::chains() const {
+  if (!chains_) throw Unavailable("needs a potential");
+  return *chains_;
+}
+
+PotentialValues& Estimators::potential() { return kept(potential_, context_, chains().potential); }
+
+TargetDistances& Estimators::to_target() {
+  TargetDistances& distances = kept(to_target_, context_, *chains().problem);
+  if (start_is_forgotten_) distances.forget_start();
+  return distances;
+}
+
+FisherBound& Estimators::fisher() { return kept(fisher_, context_); }
+
+SteinDiscrepancy& Estimators::stein() {
+  return kept(stein_, context_.device, workspace_, spec().dim,
+              SteinOptions{.most_rows = spec().subsample.value_or(SteinOptions{}.most_rows)});
+}
+
+const Side& Estimators::reference() {
+  if (reference_) return reference_->side();
+  if (!why_no_reference_.empty()) throw Unavailable(why_no_reference_);
+  try {
+    return reference_.emplace(make_reference_()).side();
+  } catch (const Unavailable& reason) {
+    why_no_reference_ = reason.what();
+    throw;
+  }
+}
+
+ReferenceDistances& Estimators::to_reference() {
+  return kept(to_reference_, context_, sample_, reference(), chains_ ? &potential() : nullptr);
+}
+
+GaussianFits& Estimators::gaussian_fits() {
+  if (!has_exact_moments(problem())) return to_reference().fits();
+  if (exact_fits_) return *exact_fits_;
+  const Index dim = spec().dim;
+  MomentPair moments{std::vector<double>(dim, problem()->target.centre), Square(dim)};
+  for (Index j = 0; j < dim; ++j) moments.covariance(j, j) = std::pow(problem()->laws.coordinate_sd, 2);
+  return exact_fits_.emplace(MomentFit::exact(std::move(moments)));
+}
+
+NeighbourKl& Estimators::neighbours() {
+  return kept(neighbours_, context_.device, workspace_, reference().even,
+              spec().subsample.value_or(NeighbourKl::usual_rows));
+}
+
+SinkhornDivergence& Estimators::sinkhorn() {
+  return kept(sinkhorn_, context_.device, workspace_, reference().given,
+              SinkhornOptions{.most_rows = spec().subsample.value_or(SinkhornOptions{}.most_rows),
+                              .epsilon = spec().sinkhorn_epsilon});
+}
+
+KernelDistance& Estimators::kernel(KernelDistance::Kind kind) {
+  return kept(kind == KernelDistance::Kind::mmd ? mmd_ : energy_distance_, context_.device, workspace_,
+              reference().given, kind, spec().subsample.value_or(KernelDistance::usual_rows));
+}
+
+ChainHistory& Estimators::history() { return kept(history_, context_); }
+
+const MomentFit& Estimators::sample_fit() {
+  return sample_fit_ ? *sample_fit_ : sample_fit_.emplace(fit_moments(context_.device, workspace_, context_.states));
+}
+
+void Estimators::begin_measurement(Index steps_taken) {
+  steps_taken_ = steps_taken;
+  sample_fit_.reset();
+  if (potential_) potential_->forget_states();
+  if (to_target_) to_target_->forget_states();
+  if (to_reference_) to_reference_->forget_states();
+}
+
+void Estimators::forget_past() {
+  start_is_forgotten_ = true;
+  if (history_) history_->forget();
+}
+
+}  // namespace mixula::metrics

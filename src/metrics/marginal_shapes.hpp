@@ -1,0 +1,16 @@
+// What describes each coordinate beyond its mean and variance.
+#pragma once
+
+#include "metrics/context.hpp"
+#include "metrics/reading.hpp"
+
+namespace mixula::metrics {
+
+/// The third and the fourth standardised sample moment, the latter less 3.
+[[nodiscard]] Readings skewness(const Context& context);
+[[nodiscard]] Readings excess_kurtosis(const Context& context);
+
+/// For each of the spec's levels in turn, a reading for each coordinate. Ranks are interpolated linearly.
+[[nodiscard]] Readings quantiles(const Context& context);
+
+}  // namespace mixula::metrics

@@ -1,0 +1,207 @@
+// The table of metrics.
+#include "metrics/metric_table.hpp"
+
+#include <cmath>
+
+#include "input/checks.hpp"
+#include "metrics/chain_moments.hpp"
+#include "metrics/marginal_shapes.hpp"
+
+namespace mixula::metrics {
+namespace {
+
+using Family = Distance::Family;
+using DistanceOf = std::function<Distance(const Spec&)>;
+
+DistanceOf fixed(Family family, double order = 1) {
+  return [=](const Spec& /*spec*/) { return Distance{family, order}; };
+}
+
+Distance of_order_beta(const Spec& spec) { return {Family::wasserstein, spec.beta.value_or(2)}; }
+
+Reading best_estimate(Estimators& estimators, const Distance& distance) {
+  if (is_to_sample(distance, estimators.problem())) return estimators.to_reference().best(distance, floor_risk);
+  TargetDistances& to_target = estimators.to_target();
+  if (!to_target.is_blind_to(distance) || !estimators.spec().reference.empty())
+    return to_target.estimate(distance, floor_risk);
+  Reading by_laws = to_target.estimate(distance, floor_risk / 2);
+  if (std::isnan(by_laws.value)) return by_laws;
+  return best_bound({std::move(by_laws), estimators.to_reference().best(distance, floor_risk / 2)});
+}
+
+Metric to_target(CatalogEntry entry, const DistanceOf& distance) {
+  const auto estimate = [distance](Estimators& all) -> Readings { return {best_estimate(all, distance(all.spec()))}; };
+  return {.entry = std::move(entry), .input = Input::target, .estimate = estimate, .distance = distance};
+}
+
+Metric chi2(CatalogEntry entry) {
+  Metric metric = to_target(std::move(entry), fixed(Family::renyi2));
+  metric.estimate = [](Estimators& all) -> Readings {
+    const Reading renyi = best_estimate(all, {Family::renyi2});
+    return {
+        {std::expm1(renyi.value), renyi.standard_error * std::exp(renyi.value), std::expm1(renyi.floor), renyi.method}};
+  };
+  return metric;
+}
+
+Metric of_marginals(CatalogEntry entry, const DistanceOf& distance, Kind kind) {
+  const auto estimate = [distance](Estimators& all) { return all.to_reference().of_marginals(distance(all.spec())); };
+  return {std::move(entry), Input::reference, estimate, Rows::per_coordinate, kind, kind == Kind::exact};
+}
+
+Metric of_radii(CatalogEntry entry, const DistanceOf& distance) {
+  const auto estimate = [distance](Estimators& all) -> Readings {
+    return {all.to_reference().of_radii(distance(all.spec()), floor_risk)};
+  };
+  return {std::move(entry), Input::reference, estimate, Rows::one, Kind::exact, true};
+}
+
+template <class Estimate>
+Metric single(CatalogEntry entry, Input input, Estimate estimate, Kind kind = Kind::exact, bool takes_weights = false) {
+  return {std::move(entry), input, [estimate](Estimators& all) -> Readings { return {estimate(all)}; },
+          Rows::one,        kind,  takes_weights};
+}
+
+Metric of_projection(CatalogEntry entry, const Distance& distance) {
+  return single(
+      std::move(entry), Input::reference,
+      [distance](Estimators& all) { return all.to_reference().of_projection(distance, floor_risk); },
+      Kind::lower_bound);
+}
+
+Metric of_kernel(CatalogEntry entry, KernelDistance::Kind kind) {
+  return single(
+      std::move(entry), Input::reference, [kind](Estimators& all) { return all.kernel(kind)(all.sample().given); },
+      Kind::exact, true);
+}
+
+Metric by_coordinate(CatalogEntry entry, Reading (ColumnMoments::*read)() const) {
+  const auto estimate = [read](Estimators& all) {
+    return read_each(column_moments(all.context(), all.context().states), read);
+  };
+  return {std::move(entry), Input::sample, estimate, Rows::per_coordinate};
+}
+
+Metric of_shape(CatalogEntry entry, Readings (*estimate)(const Context&), Rows rows = Rows::per_coordinate) {
+  return {std::move(entry), Input::sample, [estimate](Estimators& all) { return estimate(all.context()); }, rows};
+}
+
+Metric over_time(CatalogEntry entry, Input input, Readings (ChainHistory::*read)() const,
+                 Rows rows = Rows::per_coordinate) {
+  return {std::move(entry), input, [read](Estimators& all) { return (all.history().*read)(); }, rows};
+}
+
+Readings covariance(Estimators& estimators) {
+  const MomentFit& fit = estimators.sample_fit();
+  Readings readings;
+  for (Index i = 0; i < fit.dim(); ++i) {
+    for (Index j = 0; j <= i; ++j) readings.push_back(fit.covariance_reading(i, j));
+  }
+  return readings;
+}
+
+Reading sinkhorn(Estimators& estimators) {
+  try {
+    return estimators.sinkhorn()(estimators.sample().given);
+  } catch (const NotConverged& failure) {
+    // A run has other measurements to lose.
+    if (estimators.problem() == nullptr) throw;
+    return {.method = failure.what()};
+  }
+}
+
+std::vector<Metric> make_table() {
+  using E = Estimators;
+  const DistanceOf w1 = fixed(Family::wasserstein, 1);
+  const DistanceOf w2 = fixed(Family::wasserstein, 2);
+  return {
+      by_coordinate({"mean", "E x_j, a row for each coordinate"}, &ColumnMoments::mean_reading),
+      by_coordinate({"variance", "Var x_j, a row for each coordinate"}, &ColumnMoments::variance_reading),
+      {{"covariance", "Cov(x_i, x_j), a row for each j <= i"}, Input::covariance, covariance, Rows::per_pair},
+      of_shape({"skewness", "of each coordinate"}, skewness),
+      of_shape({"kurtosis", "of each coordinate, less 3"}, excess_kurtosis),
+      of_shape({"quantiles", "of each coordinate, at the levels of the key quantiles"}, quantiles, Rows::per_quantile),
+      single({"r2", "E |x|^2"}, Input::sample,
+             [](E& all) { return norm_moment(all.context(), all.context().states, 0, 2); }),
+      single({"m_s", "E (1 + |x|^2)^(s/2), s = moment_order"}, Input::sample,
+             [](E& all) { return norm_moment(all.context(), all.context().states, 1, all.spec().moment_order); }),
+      single({"energy", "E U(x)"}, Input::potential,
+             [](E& all) { return all.potential().energy_moments(all.context().states).mean_reading(); }),
+      single({"grad_norm", "E |grad U|"}, Input::gradients,
+             [](E& all) { return norm_moment(all.context(), all.potential().gradients(), 0, 1); }),
+      single({"grad_norm2", "E |grad U|^2"}, Input::gradients,
+             [](E& all) { return norm_moment(all.context(), all.potential().gradients(), 0, 2); }),
+      single({"virial", "E <x, grad U>, which is dim under the target"}, Input::gradients,
+             [](E& all) { return virial(all.context(), all.potential().gradients()); }),
+      {{"mode_weights", "the chains' share in each component of a mixture"},
+       Input::potential,
+       [](E& all) { return mode_weights(all.context(), *all.chains().problem->target.mixture); },
+       Rows::per_mode},
+      single({"acceptance", "the share of steps so far that mala accepted"}, Input::potential,
+             [](E& all) { return acceptance(all.context(), *all.chains().sampler, all.steps_taken()); }),
+      over_time({"mean_avg", "mean, over the draws after burn_in"}, Input::history, &ChainHistory::mean),
+      over_time({"variance_avg", "variance, over those draws"}, Input::history, &ChainHistory::variance),
+      over_time({"r2_avg", "r2, over those draws"}, Input::history, &ChainHistory::r2, Rows::one),
+      over_time({"rhat", "nested R-hat of each coordinate; see superchain_size"}, Input::draws,
+                &ChainHistory::nested_rhat),
+      over_time({"ess", "effective sample size for the mean of each coordinate"}, Input::draws,
+                &ChainHistory::effective_size),
+
+      to_target({"kl", "KL(chains | target)"}, fixed(Family::kl)),
+      to_target({"tv", "total variation to the target, from below"}, fixed(Family::tv)),
+      to_target({"renyi2", "Renyi divergence of order 2, from below"}, fixed(Family::renyi2)),
+      chi2({"chi2", "chi-squared divergence, from below"}),
+      single(
+          {"fisher", "relative Fisher information, from below"}, Input::gradients,
+          [](E& all) { return all.fisher()(all.potential().gradients()); }, Kind::lower_bound),
+      of_marginals({"kl_marginal", "KL of each coordinate, from below"}, fixed(Family::kl), Kind::lower_bound),
+      of_projection({"kl_projected", "KL along a fitted direction, from below"}, {Family::kl}),
+      single(
+          {"kl_gaussian", "KL between the Gaussians of the same moments"}, Input::reference_moments,
+          [](E& all) { return all.gaussian_fits().kl(all.sample_fit()); }, Kind::proxy),
+      single(
+          {"kl_knn", "KL from nearest neighbours; for a few dimensions only"}, Input::reference,
+          [](E& all) { return all.neighbours()(all.context().states); }, Kind::proxy),
+      single({"ksd", "squared kernel Stein discrepancy; needs no reference"}, Input::gradients,
+             [](E& all) { return all.stein()(all.context().states, all.potential().gradients()); }),
+
+      to_target({"w1", "Wasserstein distance of order 1"}, w1),
+      to_target({"w2", "Wasserstein distance of order 2, not squared"}, w2),
+      to_target({"w_beta", "Wasserstein distance of order beta"}, of_order_beta),
+      of_marginals({"w1_marginal", "w1 of each coordinate"}, w1, Kind::exact),
+      of_marginals({"w2_marginal", "w2 of each coordinate"}, w2, Kind::exact),
+      of_marginals({"w_beta_marginal", "w_beta of each coordinate"}, of_order_beta, Kind::exact),
+      of_radii({"w1_radial", "w1 of the distance from the reference's mean"}, w1),
+      of_radii({"w2_radial", "w2 of that distance"}, w2),
+      of_radii({"w_beta_radial", "w_beta of that distance"}, of_order_beta),
+      single(
+          {"sliced_w2", "root mean square of W2 along random directions"}, Input::reference,
+          [](E& all) { return all.to_reference().sliced_w2(); }, Kind::exact, true),
+      of_projection({"max_sliced_w2", "W2 along a fitted direction"}, {Family::wasserstein, 2}),
+      single(
+          {"bures", "W2 between the Gaussians of the same moments"}, Input::reference_moments,
+          [](E& all) { return all.gaussian_fits().bures(all.sample_fit()); }, Kind::lower_bound),
+      single({"sinkhorn", "Sinkhorn divergence for the squared distance"}, Input::reference, sinkhorn, Kind::proxy,
+             true),
+      of_kernel({"mmd", "squared maximum mean discrepancy, with a Gaussian kernel"}, KernelDistance::Kind::mmd),
+      of_kernel({"energy_distance", "2 E |x - y| - E |x - x'| - E |y - y'|"}, KernelDistance::Kind::energy),
+  };
+}
+
+const std::vector<Metric>& table() {
+  static const std::vector<Metric> metrics = make_table();
+  return metrics;
+}
+
+}  // namespace
+
+bool is_to_sample(const Distance& distance, const model::Problem* problem) {
+  return problem == nullptr || !problem->target.has_profile() ||
+         (distance.family == Family::wasserstein && !problem->spec.reference.empty());
+}
+
+const Metric& metric_named(std::string_view name) { return row_named(table(), "metric", name); }
+
+std::vector<CatalogEntry> metric_entries() { return entries_of(table()); }
+
+}  // namespace mixula::metrics

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "metrics/moments.hpp"
+
+namespace mixula::metrics {
+
+/// The potential and its gradient, where estimators need them.
+class PotentialValues {
+ public:
+  PotentialValues(const Context& context, backend::Functor potential);
+
+  /// Writes a double for each row.
+  void write_energies(const backend::Matrix& points, double* out);
+  [[nodiscard]] ColumnMoments energy_moments(const backend::Matrix& points);
+  /// At the states. It is found once a measurement.
+  [[nodiscard]] const backend::Matrix& gradients();
+
+  void forget_states() { gradients_are_fresh_ = false; }
+
+ private:
+  backend::Evaluator& evaluator_for(const backend::Matrix& points);
+
+  Context context_;
+  backend::Functor potential_;
+  std::unique_ptr<backend::Evaluator> evaluator_;
+  Index most_rows_ = 0;
+  std::optional<backend::OwnedMatrix> gradients_;
+  bool gradients_are_fresh_ = false;
+};
+
+}  // namespace mixula::metrics

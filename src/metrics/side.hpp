@@ -1,0 +1,40 @@
+// The two sides of a comparison.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "io/sample_file.hpp"
+#include "metrics/cloud.hpp"
+
+namespace mixula::metrics {
+
+struct Side {
+  Sample given;          ///< Its weights add up to 1.
+  backend::Matrix even;  ///< Rows of equal weight with the same law: all of them, unless they are weighted.
+  std::string description{};
+  bool is_random = true;  ///< Whether its sampling error counts towards that of a Wasserstein distance.
+
+  [[nodiscard]] static Side of(const backend::Matrix& points) { return {{points}, points}; }
+  [[nodiscard]] bool is_weighted() const { return given.weights.rows > 0; }
+};
+
+/// Owns a side.
+class HeldSide {
+ public:
+  /// The caller fills the points.
+  HeldSide(backend::Device& device, const backend::Matrix& extents, std::string description);
+  /// Throws InputError on values too large for the precision. `name` is for the description.
+  HeldSide(backend::Device& device, const io::SampleTable& table, int scalar_bytes, std::string_view name,
+           bool is_random);
+
+  [[nodiscard]] const Side& side() const { return side_; }
+
+ private:
+  backend::OwnedMatrix points_;
+  std::optional<backend::OwnedMatrix> shares_;
+  std::optional<backend::OwnedMatrix> even_;
+  Side side_;
+};
+
+}  // namespace mixula::metrics

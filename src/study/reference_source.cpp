@@ -1,0 +1,53 @@
+#include "study/reference_source.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "input/checks.hpp"
+#include "model/draws.hpp"
+#include "study/reference_run.hpp"
+
+namespace mixula {
+
+ReferenceSource::ReferenceSource(const model::Problem& problem) : problem_(&problem), rows_(problem.spec.chains) {
+  const Spec& spec = problem.spec;
+  if (!spec.reference.empty()) {
+    file_ = io::read_sample({spec.reference, spec.reference_columns, spec.reference_weights});
+    rows_ = file_->points.rows;
+    require(file_->points.columns == spec.dim, "reference", spec.reference.string(),
+            fmt::format("it has {} rows of {} coordinates, but dim = {}; choose among them with reference_columns",
+                        rows_, file_->points.columns, spec.dim));
+    file_->align_with(problem.target.coordinate_names);
+  } else if (!problem.target.has_draws()) {
+    const ReferencePlan plan = plan_reference_run(problem);
+    rows_ = plan.most_steps > 0 ? plan.chains : 0;
+    const std::vector<std::string> users = metrics::users_of_reference(spec, &problem);
+    if (users.empty() || plan.most_steps == 0) return;
+    notes_.push_back(
+        fmt::format("for {}, the first measurement makes a reference of {} mala chains in at most {} steps, unless it "
+                    "is in the cache; "
+                    "give a file as reference, or set reference_steps = 0 to do without",
+                    fmt::join(users, ", "), plan.chains, plan.most_steps));
+  }
+}
+
+metrics::HeldSide ReferenceSource::make(backend::Device& device) {
+  const int bytes = problem_->scalar_bytes();
+  if (const std::optional<io::SampleTable> file = std::exchange(file_, std::nullopt)) {
+    return {device, *file, bytes, "the reference file", false};
+  }
+  const backend::Matrix extents = backend::extents(rows_, problem_->spec.dim, bytes);
+  if (problem_->target.has_draws()) {
+    metrics::HeldSide draws(device, extents, fmt::format("{} exact draws", rows_));
+    model::draw_reference(device, *problem_, draws.side().even);
+    return draws;
+  }
+  const ReferenceRun run = run_reference(device, *problem_);
+  if (run.states.empty()) throw metrics::Unavailable(run.account);
+  metrics::HeldSide chains(device, extents, run.account);
+  upload(device, run.states, chains.side().even);
+  return chains;
+}
+
+}  // namespace mixula

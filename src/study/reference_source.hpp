@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "metrics/measurer.hpp"
+
+namespace mixula {
+
+/// Where a run's reference sample comes from: its file, or else exact draws, or else a mala run.
+class ReferenceSource {
+ public:
+  /// Reads the file, if there is one. Throws InputError. The problem must outlive this.
+  explicit ReferenceSource(const model::Problem& problem);
+
+  [[nodiscard]] Index rows() const { return rows_; }
+  /// Says so if the spec's metrics will need a mala run.
+  [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
+  /// Is called once, when the precision is settled. Throws metrics::Unavailable if a mala run gives no sample.
+  [[nodiscard]] metrics::HeldSide make(backend::Device& device);
+
+ private:
+  const model::Problem* problem_;
+  std::optional<io::SampleTable> file_;
+  Index rows_;
+  std::vector<std::string> notes_;
+};
+
+}  // namespace mixula
