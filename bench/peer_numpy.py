@@ -1,12 +1,15 @@
-"""Distances from a saved sample to the workload's target, in NumPy and SciPy. compare.py starts it."""
+"""Estimates from a saved sample, in NumPy and its peers. compare.py starts it."""
 
 import json
 import sys
+import time
 import timeit
 from collections.abc import Callable
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
 
 import numpy as np
-import scipy
 from numpy.typing import NDArray
 from scipy.integrate import cumulative_trapezoid
 from workload import EXPONENTS, WEIGHTS
@@ -64,14 +67,118 @@ def sliced(chains: int, dim: int, directions: int) -> Estimator:
     return estimate
 
 
+def covariance(x: Array) -> dict[str, float]:
+    """Block by block, so that the centred rows stay in the cache. That is several times as fast as np.cov."""
+    dim, rows = x.shape[1], 4096
+    centre = x[:256].mean(0)
+    ones = np.ones(rows, x.dtype)
+    products, sums = np.zeros((dim, dim)), np.zeros(dim)
+    for first in range(0, len(x), rows):
+        block = x[first : first + rows] - centre
+        products += block.T @ block
+        sums += ones[: len(block)] @ block
+    matrix = (products - np.outer(sums, sums) / len(x)) / (len(x) - 1)
+    return {f"covariance[{j}][{j}]": float(matrix[j, j]) for j in (0, dim - 1)}
+
+
+def neighbours(reference: Array) -> Estimator:
+    """Brute force in blocks, which in 16 dimensions is faster than a tree."""
+
+    def log_squared_distances(x: Array, y: Array, rank: int) -> Array:
+        rows = 64
+        left, right = np.c_[x, np.ones(len(x), x.dtype)], np.c_[-2 * y, np.einsum("ij,ij->i", y, y)].T.copy()
+        found = np.empty(len(x), x.dtype)
+        for first in range(0, len(x), rows):
+            block = left[first : first + rows] @ right
+            # For so few neighbours, striking out minima is faster than np.partition.
+            for _ in range(rank - 1):
+                block[np.arange(len(block)), block.argmin(1)] = np.inf
+            found[first : first + rows] = block.min(1)
+        return np.asarray(np.log(found + np.einsum("ij,ij->i", x, x), dtype=np.float64))
+
+    def estimate(x: Array) -> dict[str, float]:
+        gap = np.mean(log_squared_distances(x, reference, 4) - log_squared_distances(x, x, 5))
+        return {"kl_knn": float(x.shape[1] / 2 * gap + np.log(len(reference) / (len(x) - 1)))}
+
+    return estimate
+
+
+def stein() -> Estimator:
+    """Jitted, with the pairs as matrix products, block by block."""
+    import jax
+    import jax.numpy as jnp
+
+    @jax.jit
+    def total(x: jax.Array) -> jax.Array:
+        n, dim = x.shape
+        r2 = jnp.sum(x * x, 1)
+        g = x * sum(w * a * r2 ** (a / 2 - 1) for a, w in zip(EXPONENTS, WEIGHTS, strict=True))[:, None]  # type: ignore[index]
+        virial = jnp.sum(x * g, 1)
+        swapped = jnp.concatenate([g, x], 1)
+
+        def block(rows: tuple[jax.Array, ...]) -> jax.Array:
+            y, h, y2, own_virial = rows
+            squared = y2[:, None] + r2 - 2 * y @ x.T
+            along = own_virial[:, None] + virial - jnp.concatenate([y, h], 1) @ swapped.T
+            k = jax.lax.rsqrt(1 + squared)
+            return jnp.sum(k * (h @ g.T + k * k * (dim - along - 3 * squared * k * k)))
+
+        blocks = tuple(part.reshape(n // 128, 128, *part.shape[1:]) for part in (x, g, r2, virial))
+        return (jnp.sum(jax.lax.map(block, blocks)) - jnp.sum(g * g) - n * dim) / (n * (n - 1))
+
+    return lambda x: {"ksd": float(total(x))}
+
+
+def sinkhorn(reference: Array, peer: str) -> Estimator:
+    """In the log domain, until 0.1% of the mass is misplaced. The reference's own term is found once."""
+    epsilon = 0.1 * float(reference.var(0).sum())
+
+    def by_pot(x: Any, y: Any) -> Any:
+        import ot
+
+        a, b = (np.full(len(points), 1 / len(points), np.float32) for points in (x, y))
+        threshold = 1e-3 / np.sqrt(len(y))
+        _, log = ot.bregman.sinkhorn_log(a, b, ot.dist(x, y), epsilon, stopThr=threshold, log=True)
+        return epsilon * float(a @ (log["log_u"] - np.log(a)) + b @ (log["log_v"] - np.log(b)))
+
+    def by_ott(x: Any, y: Any, own: bool) -> Any:
+        from ott.geometry.pointcloud import PointCloud
+        from ott.solvers import linear
+
+        averaged = {"parallel_dual_updates": True, "momentum": linear.acceleration.Momentum(value=0.5)} if own else {}
+        return linear.solve(PointCloud(x, y, epsilon=epsilon), inner_iterations=2, **averaged).reg_ot_cost
+
+    def by_either(x: Any, y: Any, own: bool) -> Any:
+        return by_pot(x, y) if peer == "POT" else by_ott(x, y, own)
+
+    cost: Callable[..., Any] = by_either
+    if peer != "POT":
+        import jax
+
+        cost = jax.jit(by_either, static_argnums=2)
+    own = float(cost(reference, reference, True))
+    return lambda x: {"sinkhorn": float(cost(x, reference, False)) - (float(cost(x, x, True)) + own) / 2}
+
+
 def main() -> None:
     request = json.loads(sys.argv[1])
-    x = np.load(request["samples"])
+    folder = Path(request["folder"])
+    x = np.load(folder / "samples.npy")
     chains, dim = x.shape
-    estimate = sliced(chains, dim, request["directions"]) if "sliced_w2" in request["metrics"] else radial(chains, dim)
-    seconds = min(timeit.repeat(lambda: estimate(x), number=1, repeat=10))
-    version = f"NumPy {np.__version__}, SciPy {scipy.__version__}"
-    print(json.dumps({"seconds": seconds, "values": estimate(x), "version": version}))
+    makers: dict[str, Callable[[], Estimator]] = {
+        "kl": lambda: radial(chains, dim),
+        "sliced_w2": lambda: sliced(chains, dim, request["directions"]),
+        "covariance": lambda: covariance,
+        "kl_knn": lambda: neighbours(np.load(folder / "reference.npy")),
+        "ksd": stein,
+        "sinkhorn": lambda: sinkhorn(np.load(folder / "reference.npy"), request["peer"]),
+    }
+    estimate = makers[request["metric"]]()
+    start = time.process_time()
+    values = estimate(x)
+    repeats = min(max(int(2 / (time.process_time() - start + 1e-6)), 1), 10)
+    seconds = min(timeit.repeat(lambda: estimate(x), timer=time.process_time, number=1, repeat=repeats))
+    print(json.dumps({"seconds": seconds, "values": values, "version": f"{request['peer']} {version(request['peer'])}"}))
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import csv
 import json
 import math
 import os
+import resource
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -23,6 +24,9 @@ class Result:
     """run.json"""
     last: dict[str, tuple[float, float]]
     """The last value and standard error of each metric."""
+    floors: dict[str, float]
+    cpu_seconds: float
+    """Of the whole process."""
 
 
 @dataclass(frozen=True)
@@ -39,10 +43,14 @@ class Runner:
         keys = {**settings, "backend": self.backend, "threads": cores}
         spec = self.folder / "spec.toml"
         spec.write_text("".join(f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in keys.items()))
+        before = _children_seconds()
         self.command(["run", str(spec), "--out", str(self.folder), "--force", "--no-report"], cores)
+        seconds = _children_seconds() - before
         with (self.folder / "metrics.csv").open() as file:
-            last = {row["metric"]: (float(row["value"]), float(row["stderr"] or "nan")) for row in csv.DictReader(file)}
-        return Result(json.loads((self.folder / "run.json").read_text()), last)
+            rows = {row["metric"]: row for row in csv.DictReader(file)}
+        last = {name: (float(row["value"]), float(row["stderr"] or "nan")) for name, row in rows.items()}
+        floors = {name: float(row["floor"]) for name, row in rows.items() if row["floor"]}
+        return Result(json.loads((self.folder / "run.json").read_text()), last, floors, seconds)
 
     def command(self, arguments: list[str], cores: int) -> None:
         _pinned([str(self.program), *arguments], cores, {"MIXULA_SIMD": self.simd or ""})
@@ -64,6 +72,11 @@ def require_agreement(what: str, ours: tuple[float, float], theirs: float) -> No
     tolerance = 4.5 * math.sqrt(2) * standard_error
     if not abs(value - theirs) <= tolerance:
         raise BenchError(f"{what}: mixula gives {value} and the peer {theirs}, more than {tolerance:.3g} apart")
+
+
+def _children_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def _pinned(command: list[str], cores: int, environment: dict[str, str]) -> str:

@@ -105,6 +105,71 @@ TEST(Calibration, ErrorsMatchTheSpreadForMomentsBoundsAndSamples) {
   }
 }
 
+/// Targets without an exact reduction. MIXULA_FULL_CALIBRATION=1 takes more of them, with more chains.
+std::vector<Spec> irreducible_targets() {
+  const Component modes{"mixture", {{"centres", {-1.5, 1}}, {"exponents", {2, 1.5}}}};
+  const auto on = [](const Component& potential, std::int64_t dim, std::int64_t chains) {
+    return Spec{.potential = potential,
+                .dim = dim,
+                .chains = chains,
+                .step_size = 0.01,
+                .precision = Precision::float32,
+                .beta = 3,
+                .directions = 16};
+  };
+  if (std::getenv("MIXULA_FULL_CALIBRATION") == nullptr)
+    return {on(modes, 2, 512), on({"banana", {{"sigma", 2}}}, 8, 512)};
+  return {on(modes, 1, 4096),
+          on(modes, 2, 4096),
+          on({"banana", {{"sigma", 2}}}, 32, 2048),
+          on({"funnel", {{"sigma", 1}}}, 10, 2048),
+          on({"mixture", {{"centres", {0.0}}}}, 32, 2048),
+          on({"mixture", {{"centres", {0.0}}}}, 256, 2048)};
+}
+
+const std::vector<std::string> bounds_and_views{"kl",        "tv",        "renyi2",   "chi2",         "fisher",
+                                                "w1",        "w2",        "w_beta",   "kl_projected", "max_sliced_w2",
+                                                "sliced_w2", "w1_radial", "w2_radial"};
+
+TEST(Calibration, ErrorsMatchTheSpreadWithoutAnExactReduction) {
+  for (Spec spec : irreducible_targets()) {
+    SCOPED_TRACE(spec.potential.name + " " + std::to_string(spec.dim));
+    std::vector<double> offset(spec.dim, 0);
+    offset.back() = 2;
+    spec.init = {"gaussian", {{"sigma", 0.8}, {"mean", offset}}};
+    spec.metrics = bounds_and_views;
+    if (spec.dim <= 2) spec.metrics.insert(spec.metrics.end(), {"kl_marginal", "w2_marginal"});
+    EXPECT_GE(expect_honest_errors(spec), 5);
+  }
+}
+
+TEST(Calibration, ErrorsMatchTheSpreadForShapesAndTimeAverages) {
+  for (const std::int64_t size : {1, 8}) {
+    const Spec spec{.potential = {"gen-gaussian", {{"p", 3}}},
+                    .scheme = {"tamed-coordinate"},
+                    .dim = 2,
+                    .chains = 1024,
+                    .steps = 40,
+                    .step_size = 0.1,
+                    .metrics = {"mean_avg", "variance_avg", "r2_avg", "ess", "covariance", "skewness", "kurtosis",
+                                "quantiles", "virial", "grad_norm"},
+                    .burn_in = 30,
+                    .thin = 1,
+                    .superchain_size = size};
+    EXPECT_EQ(expect_honest_errors(spec), 22);
+  }
+}
+
+TEST(Calibration, APerfectSampleSeldomPassesTheFloorOfTheBestBound) {
+  for (Spec spec : irreducible_targets()) {
+    SCOPED_TRACE(spec.potential.name + " " + std::to_string(spec.dim));
+    spec.init = {"target"};
+    spec.metrics = bounds_and_views;
+    if (spec.dim <= 2) spec.metrics.insert(spec.metrics.end(), {"kl_marginal", "w2_marginal"});
+    for (const auto& [metric, tally] : over_seeds(spec)) EXPECT_LE(tally.above_floor, 25) << metric;
+  }
+}
+
 void expect_honest_floors(const Spec& spec) {
   for (auto& [metric, tally] : over_seeds(spec)) {
     std::ranges::sort(tally.values);
@@ -141,7 +206,7 @@ TEST(Calibration, APerfectSampleSeldomPassesAFloor) {
                       .dim = dim,
                       .chains = chains,
                       .step_size = 0.01,
-                      .metrics = {"kl", "tv", "w1", "w2", "w_beta", "sliced_w2"},
+                      .metrics = {"kl", "tv", "renyi2", "w1", "w2", "w_beta", "sliced_w2"},
                       .beta = 3,
                       .directions = 32};
       SCOPED_TRACE(std::string(potential) + " " + std::to_string(dim));

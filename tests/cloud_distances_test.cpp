@@ -2,7 +2,6 @@
 #include <gmock/gmock.h>
 
 #include <cmath>
-#include <map>
 #include <numeric>
 
 #include "metrics/gaussian_fits.hpp"
@@ -29,26 +28,7 @@ using testing::HasSubstr;
 constexpr KernelDistance::Kind mmd = KernelDistance::Kind::mmd;
 constexpr KernelDistance::Kind energy = KernelDistance::Kind::energy;
 
-struct Stored {
-  Points points{3, {}};
-  Points weights{1, {}};
-};
-
-Stored stored(const std::string& name) {
-  Stored cloud;
-  for (const CsvRow& row : reference_table("clouds.csv")) {
-    if (row.text("cloud") != name) continue;
-    cloud.weights.values.push_back(row.number("weight"));
-    for (const char* column : {"x0", "x1", "x2"}) cloud.points.values.push_back(row.number(column));
-  }
-  return cloud;
-}
-
-void expect_stored(const std::string& quantity, double value) {
-  std::map<std::string, double> values;
-  for (const CsvRow& row : reference_table("cloud_distances.csv")) values[row.text("quantity")] = row.number("value");
-  EXPECT_NEAR(value, values.at(quantity), 1e-4 * std::abs(values.at(quantity))) << quantity;
-}
+using test::expect_stored;
 
 void expect_stored(const std::string& quantity, const Reading& reading) {
   expect_stored(quantity, reading.value);

@@ -251,6 +251,8 @@ TEST_P(Estimates, BitsDoNotDependOnThreads) {
     Spec spec = offset_gaussian({"gaussian"}, 9, 1);
     spec.threads = threads;
     spec.directions = 5;
+    spec.subsample = sized(300, 8);
+    spec.chains = sized(spec.chains, 100);
     std::vector<std::optional<double>> all;
     for (const Estimate& one : Ensemble(spec).measure(metrics))
       all.insert(all.end(), {one.value, one.standard_error, one.floor});

@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <nlohmann/json.hpp>
+
 #include "backend/memory.hpp"
 #include "cpu/cpu_device.hpp"
 #include "cuda/cuda_device.hpp"
@@ -97,6 +99,35 @@ TEST_F(CudaMemory, NothingIsAllocatedAfterTheFirstMeasurement) {
   ensemble.advance(20);
   ASSERT_FALSE(ensemble.measure(metrics).empty());
   EXPECT_EQ(gauge->free_bytes(), settled);
+}
+
+/// What ptxrun counts in a run with every metric.
+nlohmann::json statistics_of(int chains, const std::string& measure_at) {
+  std::string metrics;
+  for (const CatalogEntry& entry : catalog().metrics) metrics += std::string(entry.name) + ",";
+  const Scratch scratch;
+  const Variable file("PTXRUN_STATS_FILE", scratch.path() / "statistics");
+  const Outcome outcome =
+      Program(
+          "run --backend cuda --precision float32 --potential mixture --set potential.centres=[-1,1] --dim 2 --steps 2 "
+          "--step-size 0.1 --burn-in 0 --thin 1 --directions 4 --subsample 6 --chains " +
+          std::to_string(chains) + " --measure-at " + measure_at + " --metrics " + metrics)
+          .wait();
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  return nlohmann::json::parse(read_file(scratch.path() / "statistics"));
+}
+
+TEST_F(CudaMemory, ALaterMeasurementAllocatesNothingAndCopiesOnlyResults) {
+  if (std::getenv("PTXRUN") == nullptr) GTEST_SKIP() << "the counts come from ptxrun";
+  constexpr int chains = 8192;
+  const nlohmann::json once = statistics_of(chains, "[2]");
+  const nlohmann::json twice = statistics_of(chains, "[1,2]");
+  EXPECT_EQ(twice.at("device_allocations"), once.at("device_allocations"));
+  EXPECT_EQ(twice.at("pinned_allocations"), once.at("pinned_allocations"));
+  // All metrics together take less than one float a chain.
+  const double copied = double(twice.at("device_to_host").at("bytes")) - double(once.at("device_to_host").at("bytes"));
+  EXPECT_GT(copied, 0);
+  EXPECT_LT(copied, 4 * chains);
 }
 
 }  // namespace

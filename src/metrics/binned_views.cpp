@@ -60,8 +60,8 @@ Readings BinnedViews::each(Distance::Family family, double risk) {
   const std::size_t width = ranks_.size();
   Readings readings;
   for (std::size_t first = 0; first < sample_below.size(); first += width) {
-    const Bins bins(std::span(sample_below).subspan(first, width), double(sample_.rows),
-                    std::span(reference_below_).subspan(first, width), double(reference_.rows));
+    const auto part = [&](std::span<const double> all) { return all.subspan(first, width); };
+    const Bins bins(part(sample_below), double(sample_.rows), part(reference_below_), double(reference_.rows));
     readings.push_back(bins.divergence(family, risk));
   }
   return readings;

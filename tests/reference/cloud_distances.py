@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Write clouds.csv and cloud_distances.csv: two small samples, and what POT, SciPy and NumPy make of them.
+"""Write clouds.csv and cloud_distances.csv: two small samples, and what POT, SciPy, NumPy and ArviZ make of them.
 
-Needs numpy, scipy and pot.
+Needs numpy, scipy, pot and arviz-stats.
 """
 
 import csv
@@ -10,7 +10,9 @@ from pathlib import Path
 
 import numpy as np
 import ot
+from arviz_stats.base import array_stats
 from numpy.typing import NDArray
+from scipy import stats
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist, pdist
 from scipy.special import digamma
@@ -93,6 +95,38 @@ def kl_gaussian(x: Array, y: Array, *, exact: bool) -> float:
     return float(spread + distance - DIM + volume - log_determinant(x)) / 2
 
 
+def on_lines(x: Array, a: Array, y: Array, b: Array) -> dict[str, float]:
+    """Under the names of mixula's metrics, with beta = 3."""
+    radii = [np.linalg.norm(points - b @ y, axis=1) for points in (x, y)]
+    values = {}
+    for name, order in (("w1", 1), ("w2", 2), ("w_beta", 3)):
+        values[f"{name}_radial"] = float(ot.wasserstein_1d(*radii, a, b, p=order) ** (1 / order))
+        for j in range(DIM):
+            cost = ot.wasserstein_1d(x[:, j], y[:, j], a, b, p=order)
+            values[f"{name}_marginal[{j}]"] = float(cost ** (1 / order))
+    return values
+
+
+def shapes(x: Array) -> dict[str, float]:
+    values = {}
+    for j, column in enumerate(x.T):
+        values[f"skewness[{j}]"] = float(stats.skew(column))
+        values[f"kurtosis[{j}]"] = float(stats.kurtosis(column))
+        values |= {f"quantile_{level}[{j}]": float(np.quantile(column, level)) for level in (0.05, 0.5, 0.95)}
+    return values
+
+
+def nested_rhat(y: Array) -> dict[str, float]:
+    """The rows as 9 chains of 9 draws, in superchains of 3 chains and of 1."""
+    return {
+        f"rhat[{j}] in superchains of {size}": float(
+            array_stats.rhat_nested(y[:, j].reshape(9, 9), np.arange(9) // size, method="identity")
+        )
+        for j in range(DIM)
+        for size in (3, 1)
+    }
+
+
 def write(name: str, header: list[str], rows: Iterable[Iterable[object]]) -> None:
     with Path(__file__).with_name(name).open("w", newline="") as file:
         csv.writer(file, lineterminator="\n").writerows([header, *rows])
@@ -120,6 +154,9 @@ def main() -> None:
     for i in range(DIM):
         values[f"mean {i}"] = float(x[:, i].mean())
         values |= {f"covariance {i} {j}": float(np.cov(x.T)[i, j]) for j in range(DIM)}
+    values |= on_lines(x, ot.unif(len(x)), y, ot.unif(len(y)))
+    values |= {f"weighted {name}": value for name, value in on_lines(x, a / a.sum(), y, b / b.sum()).items()}
+    values |= shapes(x) | nested_rhat(y)
     write("cloud_distances.csv", ["quantity", "value"], ([name, f"{value:.8g}"] for name, value in values.items()))
 
 

@@ -1,10 +1,12 @@
 #include "support/clouds.hpp"
 
 #include <cmath>
+#include <map>
 #include <random>
 
 #include "cpu/cpu_device.hpp"
 #include "cuda/cuda_device.hpp"
+#include "support/files.hpp"
 
 namespace mixula::test {
 
@@ -40,6 +42,22 @@ Points logistic_points(Index rows, Index dim, std::uint64_t seed) {
   Points points = normal_points(rows, dim, seed);
   for (double& z : points.values) z = float(std::log(std::erfc(-z / std::sqrt(2)) / std::erfc(z / std::sqrt(2))));
   return points;
+}
+
+Stored stored(const std::string& name) {
+  Stored cloud;
+  for (const CsvRow& row : reference_table("clouds.csv")) {
+    if (row.text("cloud") != name) continue;
+    cloud.weights.values.push_back(row.number("weight"));
+    for (const char* column : {"x0", "x1", "x2"}) cloud.points.values.push_back(row.number(column));
+  }
+  return cloud;
+}
+
+void expect_stored(const std::string& quantity, double value) {
+  std::map<std::string, double> values;
+  for (const CsvRow& row : reference_table("cloud_distances.csv")) values[row.text("quantity")] = row.number("value");
+  EXPECT_NEAR(value, values.at(quantity), 1e-4 * std::abs(values.at(quantity))) << quantity;
 }
 
 Bench::Bench(const Platform& platform, int threads)

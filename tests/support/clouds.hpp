@@ -29,6 +29,16 @@ Points normal_points(Index rows, Index dim, std::uint64_t seed);
 /// Independent coordinates with U(x) = 2 log cosh(x / 2).
 Points logistic_points(Index rows, Index dim, std::uint64_t seed);
 
+struct Stored {
+  Points points{3, {}};
+  Points weights{1, {}};
+};
+
+/// "sample" or "reference", from reference/clouds.csv.
+Stored stored(const std::string& name);
+/// Holds a value to reference/cloud_distances.csv.
+void expect_stored(const std::string& quantity, double value);
+
 /// A device, and the matrices put on it.
 class Bench {
  public:
