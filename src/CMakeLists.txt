@@ -10,6 +10,7 @@ foreach(source IN LISTS simd_sources)
 endforeach()
 set_target_properties(mixula PROPERTIES POSITION_INDEPENDENT_CODE ON)
 set_source_files_properties(study/catalog.cpp PROPERTIES COMPILE_DEFINITIONS MIXULA_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(cpu/counting_sort.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 set_source_files_properties(cpu/pass_loops.cpp PROPERTIES COMPILE_OPTIONS
   "-fassociative-math;-fno-signed-zeros;-fno-trapping-math;$<$<CXX_COMPILER_ID:GNU>:--param=max-unswitch-insns=500>")
 # Threads would make the rounding of Eigen's products depend on their number.

@@ -50,7 +50,7 @@ class Bounds : public OnEachPlatform {
 };
 
 TEST_P(Bounds, SeeAShiftedMean) {
-  for (const Index dim : {Index{1}, sized(100, 6)}) {
+  for (const Index dim : {std::int64_t{1}, sized(100, 6)}) {
     Ensemble ensemble = started(hidden_normal, dim, 1, 1);
     expect_bound(ensemble, "kl", 0.5, 1);
     expect_bound(ensemble, "tv", std::erf(0.5 / std::sqrt(2)), 1);
@@ -87,7 +87,7 @@ TEST_P(Bounds, KlDoesNotSaturate) {
 }
 
 TEST_P(Bounds, SeeAMissedModeThatKsdDoesNot) {
-  for (const Index dim : {Index{1}, sized(32, 4)}) {
+  for (const Index dim : {std::int64_t{1}, sized(32, 4)}) {
     std::vector<std::vector<double>> centres(2, std::vector<double>(dim));
     centres[0][0] = -4;
     centres[1][0] = 4;

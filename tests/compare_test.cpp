@@ -148,6 +148,24 @@ class CompareFiles : public testing::Test, protected WithFiles {
   }
 };
 
+// With weights the sort is exact, and weights that differ in the last digits change nothing else.
+TEST_F(CompareFiles, RoundedSortsKeepSlicedW2ToFourDigits) {
+  const Points sample = normal_points(30000, 2, 1);
+  std::vector<double> weights(sample.rows(), 1);
+  weights[0] += 1e-12;
+  for (const Precision precision : {Precision::float32, Precision::float64}) {
+    const auto sliced = [&](const SampleFile& a, const SampleFile& b) {
+      return Figures(on_cpu(a, b, {.metrics = {"sliced_w2"}, .precision = precision, .directions = 16}).estimates[0]);
+    };
+    for (const double scale : {1.0, 0.8}) {
+      const SampleFile other = file(normal_points(20000, 2, 2).moved(scale));
+      const Figures exact = sliced(file(sample, weights), other);
+      EXPECT_NEAR(sliced(file(sample), other).value, exact.value, 2e-4 * std::max(exact.value, exact.floor)) << scale;
+    }
+    EXPECT_EQ(sliced(file(sample), file(sample)).value, 0);
+  }
+}
+
 TEST_F(CompareFiles, ColumnsAreMatchedByName) {
   const SampleFile ab = file("a,b\n1,10\n2,20\n");
   for (const Estimate& estimate : on_cpu(ab, file("b;lp__;a\n10;7;1\n20;7;2\n")).estimates)

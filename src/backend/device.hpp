@@ -56,6 +56,8 @@ class Device {
   virtual void project(const Matrix& x, const double* centre, const Matrix& directions, const Matrix& out) = 0;
   /// Sorts each row in place. `spare` has room for a copy of the keys.
   virtual void sort_rows(const Matrix& keys, void* spare) = 0;
+  /// The same, but where that is faster a row's keys may be rounded to multiples of `grain`.
+  virtual void sort_rows_rounding(const Matrix& keys, void* spare, double /*grain*/) { sort_rows(keys, spare); }
 
   virtual void map_cloud(Index rows, Index columns, const CloudPass& pass) = 0;
   /// out(slot, i), a double, is what the pass gathers for row i of `a` from all rows of `b`. Both have one precision

@@ -8,6 +8,7 @@
 #include <cstring>
 #include <new>
 
+#include "cpu/counting_sort.hpp"
 #include "cpu/cpu_stepping.hpp"
 #include "cpu/pair_jobs.hpp"
 #include "cpu/pass_loops.hpp"
@@ -96,13 +97,19 @@ class CpuDevice final : public backend::Device {
   }
 
   void sort_rows(const Matrix& keys, void* /*spare*/) override {
-    workers_.for_each(keys.rows, 8 * double(keys.size()), [&](Index row, int thread) {
+    workers_.for_each(keys.rows, 8 * double(keys.size()),
+                      [&](Index row, int thread) { sort(keys.row_range(row, 1), thread); });
+  }
+
+  void sort_rows_rounding(const Matrix& keys, void* /*spare*/, double grain) override {
+    // More counters than keys would cost more than they save.
+    const Matrix counters =
+        partials_.carve(extents(workers_.threads(), std::min<Index>(keys.columns, 1 << 18), sizeof(std::uint32_t)))[0];
+    workers_.for_each(keys.rows, 4 * double(keys.size()), [&](Index row, int thread) {
       const Matrix line = keys.row_range(row, 1);
-      if (keys.is_double()) {
-        sorters_[thread](line.as<double>(), line.columns, hwy::SortAscending());
-      } else {
-        sorters_[thread](line.as<float>(), line.columns, hwy::SortAscending());
-      }
+      if (!sort_by_counting(line, grain,
+                            {counters.row_range(thread, 1).as<std::uint32_t>(), std::size_t(counters.columns)}))
+        sort(line, thread);
     });
   }
 
@@ -130,6 +137,11 @@ class CpuDevice final : public backend::Device {
  private:
   /// Elements in one thread's patch of a pass.
   static constexpr Index piece = 8192;
+
+  void sort(const Matrix& line, int thread) {
+    if (line.is_double()) return sorters_[thread](line.as<double>(), line.columns, hwy::SortAscending());
+    sorters_[thread](line.as<float>(), line.columns, hwy::SortAscending());
+  }
 
   static void add_up(const Matrix& partials, const Matrix& out) {
     sum_patch(backend::Entries{partials}, {0, partials.rows, 0, partials.columns}, out.with_columns(1), 0);

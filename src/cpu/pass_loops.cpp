@@ -1,14 +1,9 @@
+// The build lets the compiler regroup the sums of this file, in an order that is then fixed.
 #include "cpu/pass_loops.hpp"
 
 #include <array>
 
-// These loops are plain enough for the compiler to vectorise, for whichever instruction set the loader finds.
-// The build lets it regroup the sums of this file, in an order that is then fixed.
-#if defined(__x86_64__) && !defined(__clang__)
-#define MIXULA_VECTORISED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
-#else
-#define MIXULA_VECTORISED
-#endif
+#include "cpu/vectorised.hpp"
 
 namespace mixula::cpu {
 namespace {

@@ -1,8 +1,9 @@
 #include "metrics/bins.hpp"
 
+#include <algorithm>
 #include <cmath>
 
-#include "metrics/degenerate.hpp"
+#include "model/special.hpp"
 
 namespace mixula::metrics {
 
@@ -52,36 +53,40 @@ double Bins::chi2_floor(double risk) const {
   return noise_scale() * (model::gamma_upper_quantile(freedom(), 2 * freedom(), risk) - freedom());
 }
 
-Reading Bins::kl(double risk) const {
-  WeightedMoments log_ratios;
-  WeightedMoments ratios;
-  double bias = 0;
+double Bins::influence_variance(double (*slope)(double ratio)) const {
+  WeightedMoments of_sample;
+  WeightedMoments of_reference;
+  double influence = 0;
   for (std::size_t j = 0; j < q_.size(); ++j) {
-    ratios.add(p_[j] / q_[j], q_[j]);
-    if (p_[j] <= 0) continue;
-    log_ratios.add(std::log(p_[j] / q_[j]), p_[j]);
-    bias += (1 - p_[j]) / (2 * n_) + p_[j] * (1 - q_[j]) / (2 * m_ * q_[j]);
+    const double ratio = p_[j] / q_[j];
+    if (ratio > 0) of_sample.add(slope(ratio), p_[j]);
+    // The reference acts by moving the edges, across which the sample has about the geometric mean of the two ratios.
+    const double before = j == 0 ? 0 : p_[j - 1] / q_[j - 1];
+    if (ratio > 0 && before > 0) influence += std::sqrt(ratio * before) * (slope(ratio) - slope(before));
+    of_reference.add(influence, q_[j]);
   }
-  const double null_variance = freedom() / 2 * noise_scale() * noise_scale();
-  return {log_ratios.mean() - bias,
-          error_from_influence(log_ratios.variance() / n_ + ratios.variance() / m_, null_variance),
-          chi2_floor(risk) / 2};
+  return of_sample.variance() / n_ + of_reference.variance() / m_;
+}
+
+Reading Bins::kl(double risk) const {
+  double value = 0;
+  for (std::size_t j = 0; j < q_.size(); ++j) {
+    if (p_[j] <= 0) continue;
+    const double bias = (1 - p_[j]) / (2 * n_) + p_[j] * (1 - q_[j]) / (2 * m_ * q_[j]);
+    value += p_[j] * std::log(p_[j] / q_[j]) - bias;
+  }
+  const double influence = influence_variance([](double ratio) { return std::log(ratio); });
+  const double noise = freedom() / 2 * noise_scale() * noise_scale();
+  return {value, std::sqrt(std::max(influence - noise, noise)), chi2_floor(risk) / 2};
 }
 
 Reading Bins::renyi2(double risk) const {
-  WeightedMoments ratios;
-  WeightedMoments squared_ratios;
   double moment = 0;
-  for (std::size_t j = 0; j < q_.size(); ++j) {
-    const double ratio = p_[j] / q_[j];
-    squared_ratios.add(ratio * ratio, q_[j]);
-    if (p_[j] <= 0) continue;
-    ratios.add(ratio, p_[j]);
-    moment += ratio * (n_ * p_[j] - 1) / (n_ - 1) / (1 + (1 - q_[j]) / (m_ * q_[j]));
-  }
-  const double null_variance = 2 * freedom() * noise_scale() * noise_scale();
-  const double error = error_from_influence(4 * ratios.variance() / n_ + squared_ratios.variance() / m_, null_variance);
-  return {std::log(moment), error / moment, std::log1p(chi2_floor(risk))};
+  for (std::size_t j = 0; j < q_.size(); ++j)
+    moment += p_[j] * (n_ * p_[j] - 1) / (n_ - 1) / (q_[j] + (1 - q_[j]) / m_);
+  const double influence = influence_variance([](double ratio) { return 2 * ratio; });
+  const double noise = 2 * freedom() * noise_scale() * noise_scale();
+  return {std::log(moment), std::sqrt(std::max(influence - noise, noise)) / moment, std::log1p(chi2_floor(risk))};
 }
 
 /// Kuiper's statistic at the edges: the largest difference of mass on a run of bins.

@@ -30,6 +30,8 @@ class Bins {
   [[nodiscard]] Reading kl(double risk) const;
   [[nodiscard]] Reading renyi2(double risk) const;
   [[nodiscard]] Reading tv(double risk) const;
+  /// Of the sum of q f(p / q), given the slope of f. It holds a perfect sample's variance twice.
+  [[nodiscard]] double influence_variance(double (*slope)(double ratio)) const;
   /// With a perfect sample, chi^2 is this times a chi-squared variate.
   [[nodiscard]] double noise_scale() const { return 1 / n_ + 1 / m_; }
   [[nodiscard]] double freedom() const { return double(q_.size() - 1); }

@@ -38,6 +38,7 @@ Metric chi2(CatalogEntry entry) {
   Metric metric = to_target(std::move(entry), fixed(Family::renyi2));
   metric.estimate = [](Estimators& all) -> Readings {
     const Reading renyi = best_estimate(all, {Family::renyi2});
+    if (std::isfinite(renyi.value) && std::isinf(std::exp(renyi.value))) return {{.method = "overflows float64"}};
     return {
         {std::expm1(renyi.value), renyi.standard_error * std::exp(renyi.value), std::expm1(renyi.floor), renyi.method}};
   };

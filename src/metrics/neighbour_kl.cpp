@@ -52,7 +52,21 @@ NeighbourKl::NeighbourKl(backend::Device& device, backend::Workspace& workspace,
   reference_ = without_repeats(copy, points_.view(), workspace.carve(extents(Nearest::width, copy.size))[0]);
 }
 
+/// Equal rows have equal projections, so one sort usually shows that there are none.
+bool NeighbourKl::may_have_repeats(const Matrix& points, const Matrix& scratch) {
+  std::vector<double> axis(points.columns);
+  for (Index j = 0; j < points.columns; ++j) axis[j] = std::sin(double(j + 1));
+  double* along = line(scratch, 0);
+  double* falls = line(scratch, 1);
+  work_.project(points, axis, along);
+  work_.device().sort_rows({along, 1, points.rows}, falls);
+  const Index gaps = points.rows - 1;
+  work_.device().map_cloud(gaps, 1, backend::StoreBlend{{{{1, along}, {-1, along + 1}}}, falls});
+  return work_.sums(1, gaps, backend::UnfitEntries{{falls, 1, gaps}})[0] < double(gaps);
+}
+
 Cloud NeighbourKl::without_repeats(Cloud cloud, const Matrix& points, const Matrix& scratch) {
+  if (points.rows < 2 || !may_have_repeats(points, scratch)) return cloud;
   backend::Device& device = work_.device();
   device.reduce_pairs(points, points, Nearest{}, scratch);
   device.map_cloud(cloud.size, 1, backend::StrikeRepeats{line(scratch, Nearest::count), cloud.chosen});
@@ -117,7 +131,7 @@ Reading NeighbourKl::operator()(const Matrix& sample) {
   const Cloud distinct = without_repeats(cloud, room, nearest);
   const Index size = std::min(distinct.size, reference_.size);
   if (size < least_rows) {
-    return {.method = fmt::format("too few distinct rows: {} against {} where each sample needs {}", distinct.size,
+    return {.method = fmt::format("too few distinct rows: {} and {} where each sample needs {}", distinct.size,
                                   reference_.size, least_rows)};
   }
   if (size != prepared_size_) prepare(size, nearest, line(spare, 0));

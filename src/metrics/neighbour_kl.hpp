@@ -21,6 +21,7 @@ class NeighbourKl {
   [[nodiscard]] Reading operator()(const backend::Matrix& sample);
 
  private:
+  [[nodiscard]] bool may_have_repeats(const backend::Matrix& points, const backend::Matrix& scratch);
   /// The cloud without the rows that repeat an earlier one, as placed in `points`. It reorders the cloud's list.
   [[nodiscard]] Cloud without_repeats(Cloud cloud, const backend::Matrix& points, const backend::Matrix& scratch);
   /// Fills `to` with rows spread over the cloud.

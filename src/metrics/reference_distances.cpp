@@ -49,6 +49,12 @@ void ReferenceDistances::forget_states() {
   if (projection_) projection_->forget_states();
 }
 
+double ReferenceDistances::noise_of_mean() const {
+  double variance = 0;
+  for (const ColumnMoments& column : columns_) variance += column.variance;
+  return variance * (1 / double(context_.states.rows) + 1 / double(reference_.even.rows));
+}
+
 Views ReferenceDistances::views_of(View view) {
   backend::Device& device = context_.device;
   const Matrix& x = context_.states;
@@ -57,8 +63,13 @@ Views ReferenceDistances::views_of(View view) {
     return values_of(device, [this](const Matrix& points, double* out) { potential_->write_energies(points, out); });
   }
   if (view == View::directions) {
-    return random_directions(device, centre_.get(),
-                             backend::extents(context_.spec.directions, x.columns, x.scalar_bytes), context_.spec.seed);
+    Views views =
+        random_directions(device, centre_.get(), backend::extents(context_.spec.directions, x.columns, x.scalar_bytes),
+                          context_.spec.seed);
+    // Rounding adds grain^2 / 6 to a cost that noise alone makes about three times that of the mean's error. So it
+    // moves a distance by 1e-4 of the floor.
+    views.grain = std::sqrt(3.6e-3 * noise_of_mean() / double(x.columns));
+    return views;
   }
   return coordinates(device, view == View::all_coordinates ? x.columns : std::min(x.columns, most_marginals));
 }
@@ -143,9 +154,7 @@ Reading ReferenceDistances::mean_shift(double risk) {
   const Matrix& x = context_.states;
   std::vector<double> shift;
   double squared_length = 0;
-  double total_variance = 0;
   for (const ColumnMoments& column : column_moments(context_, x)) {
-    total_variance += columns_[shift.size()].variance;
     shift.push_back(column.mean - columns_[shift.size()].mean);
     squared_length += shift.back() * shift.back();
   }
@@ -160,9 +169,8 @@ Reading ReferenceDistances::mean_shift(double risk) {
   };
   const double error = std::hypot(error_along(x), reference_.is_random ? error_along(reference_.even) : 0);
   // Whatever the covariance, a Gaussian's length exceeds this no more often than if it all lay along one line.
-  const double null_size = std::sqrt(total_variance * (1 / double(x.rows) + 1 / double(reference_.even.rows)));
   const Reading squared{squared_length, 2 * error,
-                        std::pow(null_size * model::normal_score(1 - risk / 2, risk / 2), 2)};
+                        noise_of_mean() * std::pow(model::normal_score(1 - risk / 2, risk / 2), 2)};
   return squared.root(2).by("shift of the mean against " + reference_.description);
 }
 

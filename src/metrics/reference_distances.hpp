@@ -33,6 +33,8 @@ class ReferenceDistances {
  private:
   enum class View { radius, energy, first_coordinates, all_coordinates, directions };
 
+  /// The mean squared distance between the means of two samples of the reference's law.
+  [[nodiscard]] double noise_of_mean() const;
   [[nodiscard]] Views views_of(View view);
   [[nodiscard]] SampleTransport& transport(View view);
   [[nodiscard]] BinnedViews& bins(View view);

@@ -81,7 +81,11 @@ void SampleTransport::sort(const Batched& sample, Index first, const Matrix& roo
   views_.write(sample.points, first, room, out.keys, spare.as<double>());
   const Matrix members = out.batches.with_columns(sample.batching.count * sample.batching.length);
   device.map(members.rows, members.columns, backend::GatherColumns{out.keys, sample.batch_members.get(), members});
-  device.sort_rows(out.keys, spare.data);
+  if (views_.grain > 0) {
+    device.sort_rows_rounding(out.keys, spare.data, views_.grain);
+  } else {
+    device.sort_rows(out.keys, spare.data);
+  }
   device.sort_rows(out.batches, spare.data);
 }
 

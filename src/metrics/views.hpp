@@ -14,6 +14,8 @@ struct Views {
   Index block = 0;
   /// The most that a reference's sorted keys may take, if they are to be kept from one measurement to the next.
   Index kept_bytes = 0;
+  /// If positive, sorting may round the keys to multiples of it.
+  double grain = 0;
   /// Readies the views first, first + 1, ... in `room`, which has dim numbers for each, with a double each to `spare`.
   /// Views without it need no room.
   std::function<void(Index first, const backend::Matrix& room, double* spare)> prepare{};
