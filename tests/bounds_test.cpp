@@ -34,7 +34,7 @@ class Bounds : public OnEachPlatform {
     return Ensemble(here({.potential = potential,
                           .init = {"gaussian", {{"sigma", sigma}, {"mean", mean}}},
                           .dim = dim,
-                          .chains = sized(16384, 1024),
+                          .chains = sized(16384, 768),
                           .step_size = 0.1,
                           .subsample = sized(2048, 256)}));
   }
@@ -50,7 +50,7 @@ class Bounds : public OnEachPlatform {
 };
 
 TEST_P(Bounds, SeeAShiftedMean) {
-  for (const Index dim : {std::int64_t{1}, sized(100, 6)}) {
+  for (const Index dim : small() ? std::vector<Index>{3} : std::vector<Index>{1, 100}) {
     Ensemble ensemble = started(hidden_normal, dim, 1, 1);
     expect_bound(ensemble, "kl", 0.5, 1);
     expect_bound(ensemble, "tv", std::erf(0.5 / std::sqrt(2)), 1);

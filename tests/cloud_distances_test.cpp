@@ -221,7 +221,7 @@ TEST_P(CloudDistances, RepeatedRowsCountOnceAmongNeighboursAndAreNamed) {
   EXPECT_EQ(repeated.floor, plain.floor);
   EXPECT_THAT(repeated.method, HasSubstr("400 repeated rows"));
   EXPECT_NEAR(knn(y, y).value, std::log(40.0 / 39), 1e-12);
-  expect_missing(knn(x.moved(0), y), "too few distinct rows: 1 against 40");
+  expect_missing(knn(x.moved(0), y), "too few distinct rows: 1 and 40");
 }
 
 TEST_P(CloudDistances, NoValueChangesFarFromTheOrigin) {

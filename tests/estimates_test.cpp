@@ -130,14 +130,16 @@ TEST_P(Estimates, AShiftedCopyIsAtTheDistanceOfItsShift) {
   const Figures sliced = measured(ensemble, "sliced_w2");
   EXPECT_NEAR(sliced.value, 5 / std::sqrt(dim), 4.5 * 5 / std::sqrt(dim) / std::sqrt(2 * 203));
   EXPECT_EQ(measured(ensemble, "sliced_w2").value, sliced.value) << "the second time uses the kept projections";
-  EXPECT_NEAR(measured(ensemble, "w2").value, 5, 1e-5);
-  EXPECT_EQ(measured(ensemble, "w2").kind, Kind::lower_bound);
+  const Figures w2 = measured(ensemble, "w2");
+  EXPECT_NEAR(w2.value, 5, 1e-5);
+  EXPECT_EQ(w2.kind, Kind::lower_bound);
 }
 
 TEST_P(Estimates, AWrongSampleDoesNotBeatARightOne) {
-  const std::vector<double> reference = normals(50000);
-  Ensemble right = holding(normals(50000), 100, reference);
-  Ensemble wrong = holding(std::vector(50000, 0.0), 100, reference);
+  const std::int64_t dim = sized(100, 10);
+  const std::vector<double> reference = normals(500 * dim);
+  Ensemble right = holding(normals(500 * dim), dim, reference);
+  Ensemble wrong = holding(std::vector(500 * dim, 0.0), dim, reference);
   for (const char* metric : {"w2", "sliced_w2"}) {
     const Figures of_right = measured(right, metric);
     EXPECT_LT(of_right.value, 2 * of_right.floor) << metric;

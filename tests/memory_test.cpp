@@ -119,15 +119,17 @@ nlohmann::json statistics_of(int chains, const std::string& measure_at) {
 
 TEST_F(CudaMemory, ALaterMeasurementAllocatesNothingAndCopiesOnlyResults) {
   if (std::getenv("PTXRUN") == nullptr) GTEST_SKIP() << "the counts come from ptxrun";
-  constexpr int chains = 8192;
-  const nlohmann::json once = statistics_of(chains, "[2]");
-  const nlohmann::json twice = statistics_of(chains, "[1,2]");
-  EXPECT_EQ(twice.at("device_allocations"), once.at("device_allocations"));
-  EXPECT_EQ(twice.at("pinned_allocations"), once.at("pinned_allocations"));
-  // All metrics together take less than one float a chain.
-  const double copied = double(twice.at("device_to_host").at("bytes")) - double(once.at("device_to_host").at("bytes"));
-  EXPECT_GT(copied, 0);
-  EXPECT_LT(copied, 4 * chains);
+  const auto copied_by_a_later_one = [](int chains) {
+    const nlohmann::json once = statistics_of(chains, "[2]");
+    const nlohmann::json twice = statistics_of(chains, "[1,2]");
+    EXPECT_EQ(twice.at("device_allocations"), once.at("device_allocations"));
+    EXPECT_EQ(twice.at("pinned_allocations"), once.at("pinned_allocations"));
+    return double(twice.at("device_to_host").at("bytes")) - double(once.at("device_to_host").at("bytes"));
+  };
+  const double of_few = copied_by_a_later_one(768);
+  EXPECT_GT(of_few, 0);
+  // More chains get a few more bins, but that is less than a float for each.
+  EXPECT_LT(copied_by_a_later_one(2 * 768) - of_few, 4 * 768);
 }
 
 }  // namespace

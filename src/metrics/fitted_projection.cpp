@@ -36,18 +36,19 @@ void FittedProjection::Halves::fill(backend::Device& device) const {
   device.map(fitted.view().rows, whole.columns, backend::SplitRows{whole, fitted.view(), judged.view()});
 }
 
-FittedProjection::FittedProjection(const Context& context, const Matrix& reference, const double* centre)
+FittedProjection::FittedProjection(const Context& context, const Side& reference, const double* centre)
     : context_(context),
       sample_(context.device, context.states),
-      reference_(context.device, reference),
+      reference_(context.device, reference.even),
       finder_(context, reference_.fitted.view(), sample_.fitted.view().rows),
-      candidates_(context.device, extents(finder_.count(), reference.columns, reference.scalar_bytes)),
-      chosen_(context.device, extents(1, reference.columns, reference.scalar_bytes)),
+      candidates_(context.device, extents(finder_.count(), context.states.columns, context.states.scalar_bytes)),
+      chosen_(context.device, extents(1, context.states.columns, context.states.scalar_bytes)),
       along_candidates_(projections(context.device, centre, candidates_.view())),
       candidate_bins_(context, sample_.fitted.view(), reference_.fitted.view(), along_candidates_),
       chosen_bins_(context, sample_.judged.view(), reference_.judged.view(),
                    projections(context.device, centre, chosen_.view())),
-      chosen_transport_(context, Side::of(sample_.judged.view()), Side::of(reference_.judged.view()),
+      chosen_transport_(context, Side::of(sample_.judged.view()),
+                        Side::of(reference_.judged.view(), reference.is_random),
                         projections(context.device, centre, chosen_.view())) {}
 
 std::vector<double> FittedProjection::scores(const Distance& distance) {

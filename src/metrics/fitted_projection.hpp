@@ -16,7 +16,7 @@ class FittedProjection {
   [[nodiscard]] static bool suits(const backend::Matrix& sample, const backend::Matrix& reference);
   [[nodiscard]] static double bytes_for(const backend::Matrix& sample, const backend::Matrix& reference);
 
-  FittedProjection(const Context& context, const backend::Matrix& reference, const double* centre);
+  FittedProjection(const Context& context, const Side& reference, const double* centre);
 
   [[nodiscard]] Reading estimate(const Distance& distance, double risk);
   void forget_states() { is_fitted_ = false; }

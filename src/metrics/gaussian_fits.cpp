@@ -150,7 +150,7 @@ Reading GaussianFits::kl(const MomentFit& sample) {
           "debiased Gaussian KL from " + compared(sample)};
 }
 
-Reading GaussianFits::bures_at(const MomentFit& sample, double risk) {
+Reading GaussianFits::bures_at(const MomentFit& sample, double risk, bool reference_is_random) {
   if (std::string why = obstacle(sample); !why.empty()) return {.method = std::move(why)};
   if (!whitening_of(sample)) return {.method = singular_sample};
   if (!spectrum_) spectrum_ = positive_spectrum(reference_.moments.covariance);
@@ -171,8 +171,9 @@ Reading GaussianFits::bures_at(const MomentFit& sample, double risk) {
   const Square forth = congruent(half, function_of(between, [&](double x) { return root(unit) / root(x); }));
   const Square back = congruent(function_of(*spectrum_, inverse_root), function_of(between, root));
   const std::vector<double> pull = combine(1, shift, 1, shift);
-  const double influence = sample.variance_along({pull, combine(1, identity(sample.dim()), -1, forth)}) +
-                           reference_.variance_along({pull, combine(-1, identity(sample.dim()), root(unit), back)});
+  double influence = sample.variance_along({pull, combine(1, identity(sample.dim()), -1, forth)});
+  if (reference_is_random)
+    influence += reference_.variance_along({pull, combine(-1, identity(sample.dim()), root(unit), back)});
 
   if (reference_.is_exact()) {
     bures_noise_ = noise_of_squared_bures(sample, product(spectrum_->vectors, forth), spectrum_->values);

@@ -30,8 +30,9 @@ class GaussianFits {
   /// KL(sample | reference). It is unbiased for Gaussian samples, so near zero it can be negative.
   [[nodiscard]] Reading kl(const MomentFit& sample);
   /// W2 between the two Gaussians, which is a lower bound on that between the laws.
-  [[nodiscard]] Reading bures(const MomentFit& sample) { return bures_at(sample, floor_risk); }
-  [[nodiscard]] Reading bures_at(const MomentFit& sample, double risk);
+  [[nodiscard]] Reading bures(const MomentFit& sample) { return bures_at(sample, floor_risk, true); }
+  /// The error leaves out a reference that is not random.
+  [[nodiscard]] Reading bures_at(const MomentFit& sample, double risk, bool reference_is_random);
 
  private:
   /// Why the two cannot be compared, before the sample's covariance is looked into; empty if they can.

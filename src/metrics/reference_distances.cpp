@@ -115,7 +115,7 @@ Readings ReferenceDistances::of_marginals(const Distance& distance) {
 Reading ReferenceDistances::of_projection(const Distance& distance, double risk) {
   if (context_.states.columns == 1) return through(View::first_coordinates, distance, risk, "the coordinate");
   if (!FittedProjection::suits(context_.states, reference_.even)) return {.method = "too few rows to fit a direction"};
-  if (!projection_) projection_.emplace(context_, reference_.even, centre_.get());
+  if (!projection_) projection_.emplace(context_, reference_, centre_.get());
   return named(projection_->estimate(distance, risk), distance, "a projection fitted on the other halves");
 }
 
@@ -205,7 +205,8 @@ Reading ReferenceDistances::best(const Distance& distance, double risk) {
   if (dim > 1) bounds.emplace_back([&](double share) { return of_projection(distance, share); });
   if (is_transport && distance.order >= 2 && dim <= widest_dense_bound) {
     bounds.emplace_back([&](double share) {
-      return fits().bures_at(fit_moments(context_.device, context_.workspace, context_.states), share);
+      return fits().bures_at(fit_moments(context_.device, context_.workspace, context_.states), share,
+                             reference_.is_random);
     });
   }
   if (!is_transport && potential_ != nullptr) {

@@ -15,7 +15,9 @@ struct Side {
   std::string description{};
   bool is_random = true;  ///< Whether its sampling error counts towards that of a Wasserstein distance.
 
-  [[nodiscard]] static Side of(const backend::Matrix& points) { return {{points}, points}; }
+  [[nodiscard]] static Side of(const backend::Matrix& points, bool is_random = true) {
+    return {{points}, points, {}, is_random};
+  }
   [[nodiscard]] bool is_weighted() const { return given.weights.rows > 0; }
 };
 
