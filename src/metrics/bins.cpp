@@ -60,9 +60,12 @@ double Bins::influence_variance(double (*slope)(double ratio)) const {
   for (std::size_t j = 0; j < q_.size(); ++j) {
     const double ratio = p_[j] / q_[j];
     if (ratio > 0) of_sample.add(slope(ratio), p_[j]);
-    // The reference acts by moving the edges, across which the sample has about the geometric mean of the two ratios.
+    // The reference acts by moving the edges, at which the ratio lies between its neighbours'. The outermost bins have
+    // no far end, so their ratios are those of points several times as far from the edge.
     const double before = j == 0 ? 0 : p_[j - 1] / q_[j - 1];
-    if (ratio > 0 && before > 0) influence += std::sqrt(ratio * before) * (slope(ratio) - slope(before));
+    const double onward = 0.5 + (j == 1 ? 0.25 : 0) - (j + 1 == q_.size() ? 0.25 : 0);
+    if (ratio > 0 && before > 0)
+      influence += before * std::pow(ratio / before, onward) * (slope(ratio) - slope(before));
     of_reference.add(influence, q_[j]);
   }
   return of_sample.variance() / n_ + of_reference.variance() / m_;

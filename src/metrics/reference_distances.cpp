@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "metrics/view_costs.hpp"
 #include "model/special.hpp"
 
 namespace mixula::metrics {
@@ -42,7 +43,8 @@ ReferenceDistances::ReferenceDistances(const Context& context, Side sample, Side
       reference_(std::move(reference)),
       potential_(potential),
       columns_(column_moments(context, reference_.even)),
-      centre_(context.device, mean_of(context, reference_, columns_)),
+      mean_(mean_of(context, reference_, columns_)),
+      centre_(context.device, mean_),
       axis_(context.device, backend::extents(1, context.states.columns)) {}
 
 void ReferenceDistances::forget_states() {
@@ -101,7 +103,18 @@ Reading ReferenceDistances::through(View view, const Distance& distance, double 
 }
 
 Reading ReferenceDistances::of_radii(const Distance& distance, double risk) {
-  return through(View::radius, distance, risk, "radii");
+  Reading reading = through(View::radius, distance, risk, "radii");
+  if (distance.family != Family::wasserstein || !reference_.is_random) return reading;
+  // The centre has an error too, which matters along the line between the means.
+  std::vector<double> shift = aim_at_sample();
+  const double step = error_along_axis(reference_.even) / dot(shift, shift);
+  if (!std::isfinite(step)) return reading;
+  for (std::size_t j = 0; j < shift.size(); ++j) shift[j] = mean_[j] + step * shift[j];
+  upload(context_.device, shift, axis_.view());
+  const Views displaced = radii(context_.device, axis_.view().as<double>());
+  const double cost = view_costs(context_, sample_.given, reference_.given, displaced, distance.order).front();
+  reading.standard_error = std::hypot(reading.standard_error, std::pow(cost, 1 / distance.order) - reading.value);
+  return reading;
 }
 
 Readings ReferenceDistances::of_marginals(const Distance& distance) {
@@ -150,26 +163,27 @@ Reading ReferenceDistances::of_energies(const Distance& distance, double risk) {
   return through(View::energy, distance, risk, "energies");
 }
 
-Reading ReferenceDistances::mean_shift(double risk) {
-  const Matrix& x = context_.states;
+std::vector<double> ReferenceDistances::aim_at_sample() {
   std::vector<double> shift;
-  double squared_length = 0;
-  for (const ColumnMoments& column : column_moments(context_, x)) {
+  for (const ColumnMoments& column : column_moments(context_, context_.states)) {
     shift.push_back(column.mean - columns_[shift.size()].mean);
-    squared_length += shift.back() * shift.back();
   }
   upload(context_.device, shift, axis_.view());
-  const auto error_along = [&](const Matrix& points) {
-    const backend::ComponentAlong along{points, centre_.get(), axis_.view().as<double>()};
-    return moments_of(
-               context_, points.rows,
-               [&](const Matrix& values) { context_.device.sum_rows(points.rows, points.columns, along, values); })
-        .mean_reading()
-        .standard_error;
-  };
-  const double error = std::hypot(error_along(x), reference_.is_random ? error_along(reference_.even) : 0);
+  return shift;
+}
+
+double ReferenceDistances::error_along_axis(const Matrix& points) const {
+  const backend::ComponentAlong along{points, centre_.get(), axis_.view().as<double>()};
+  const auto fill = [&](const Matrix& values) { context_.device.sum_rows(points.rows, points.columns, along, values); };
+  return moments_of(context_, points.rows, fill).mean_reading().standard_error;
+}
+
+Reading ReferenceDistances::mean_shift(double risk) {
+  const std::vector<double> shift = aim_at_sample();
+  const double error =
+      std::hypot(error_along_axis(context_.states), reference_.is_random ? error_along_axis(reference_.even) : 0);
   // Whatever the covariance, a Gaussian's length exceeds this no more often than if it all lay along one line.
-  const Reading squared{squared_length, 2 * error,
+  const Reading squared{dot(shift, shift), 2 * error,
                         noise_of_mean() * std::pow(model::normal_score(1 - risk / 2, risk / 2), 2)};
   return squared.root(2).by("shift of the mean against " + reference_.description);
 }

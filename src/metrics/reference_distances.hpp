@@ -43,6 +43,10 @@ class ReferenceDistances {
   [[nodiscard]] Reading best_marginal(const Distance& distance, double risk);
   [[nodiscard]] Reading summed_marginals(double order, double risk);
   [[nodiscard]] Reading of_energies(const Distance& distance, double risk);
+  /// The sample's mean less the reference's, which also becomes the axis.
+  [[nodiscard]] std::vector<double> aim_at_sample();
+  /// The standard error of the points' mean component along the axis, times its length.
+  [[nodiscard]] double error_along_axis(const backend::Matrix& points) const;
   [[nodiscard]] Reading mean_shift(double risk);
   [[nodiscard]] bool sample_has_atom() const;
 
@@ -51,6 +55,7 @@ class ReferenceDistances {
   Side reference_;
   PotentialValues* potential_;
   std::vector<ColumnMoments> columns_;
+  std::vector<double> mean_;
   backend::Uploaded<double> centre_;
   backend::OwnedMatrix axis_;
   std::map<View, SampleTransport> transports_;

@@ -95,16 +95,22 @@ std::vector<double> SampleTransport::sums(Index rows, Index columns, const backe
   return download(context_.device, out.row_range(0, rows));
 }
 
+std::vector<double> SampleTransport::null_means(const Matrix& sorted, double order, const Matrix& out) {
+  const auto n = double(chains_.points.rows);
+  const auto m = double(reference_.points.rows);
+  std::vector<double> means =
+      sums(sorted.rows, sorted.columns, backend::QuantileNoise{sorted, std::min(n, m), 1 / n + 1 / m, order}, out);
+  for (double& mean : means) mean *= absolute_moment(order) / double(sorted.columns);
+  return means;
+}
+
 // The mean of the null cost grows with the tails that a sample reaches, so it comes from the whole reference. Its
 // relative spread hardly does, and comes from pairs of batches.
 void SampleTransport::add_null_costs(const Sorted& reference, double order, const Matrix& out, NullCosts& null) {
   const Batching& batching = reference_.batching;
   const Index views = reference.keys.rows;
   if (batching.count < 2 * lags) return null.of_view.resize(null.of_view.size() + views);
-  const auto cells = double(std::min(chains_.points.rows, batching.size));
-  const double variance = 1 / double(chains_.points.rows) + 1 / double(batching.size);
-  const std::vector<double> noise =
-      sums(views, batching.size, backend::QuantileNoise{reference.keys, cells, variance, order}, out);
+  const std::vector<double> means = null_means(reference.keys, order, out);
 
   const Index pairs = lags * batching.count;
   null.between_batches.resize(pairs);
@@ -120,8 +126,7 @@ void SampleTransport::add_null_costs(const Sorted& reference, double order, cons
     }
   }
   for (Index view = 0; view < views; ++view) {
-    null.of_view.push_back({noise[view] * absolute_moment(order) / double(batching.size),
-                            relative_variance(std::span(by_view).subspan(view * pairs, pairs))});
+    null.of_view.push_back({means[view], relative_variance(std::span(by_view).subspan(view * pairs, pairs))});
   }
 }
 
@@ -160,12 +165,18 @@ void SampleTransport::for_each_view(double order, const std::function<void(Index
     };
     const std::vector<double> of_chains = influence(own, other);
     const std::vector<double> of_reference = reference_is_random_ ? influence(other, own) : std::vector<double>();
+    // Past order 2 the farthest points decide, and in a heavy tail either sample may be the one to have met them.
+    const bool asks_both = order > 2 && chains_.batching.count >= 2 * lags;
+    const std::vector<double> own_means = asks_both ? null_means(own.keys, order, out) : std::vector<double>(count);
     for (Index view = 0; view < count; ++view) {
       const auto part = [&](std::span<const double> all) {
         return all.subspan(view * (all.size() / count), all.size() / count);
       };
-      visit(first + view,
-            {is_weighted ? weighted[first + view] : costs[view] / double(longer), part(of_chains), part(of_reference)});
+      const NullCost& known = null.of_view[first + view];
+      visit(first + view, {is_weighted ? weighted[first + view] : costs[view] / double(longer),
+                           {std::max(known.mean, own_means[view]), known.spread},
+                           part(of_chains),
+                           part(of_reference)});
     }
   }
   kept_are_filled_ = kept_keys_.has_value();
@@ -183,12 +194,14 @@ Reading SampleTransport::estimate(double order, double risk) {
   InfluenceTally of_chains(chains_.batching, block);
   InfluenceTally of_reference(reference_.batching, block);
   WeightedMoments costs;
+  WeightedMoments null_costs;
   WeightedMoments of_block;
   WeightedMoments of_blocks;
   for_each_view(order, [&](Index view, const ViewCost& one) {
     of_chains.add(one.of_chains);
     if (reference_is_random_) of_reference.add(one.of_reference);
     costs.add(one.cost);
+    null_costs.add(one.null.mean);
     of_block.add(one.cost);
     if ((view + 1) % block == 0) of_blocks.add(std::exchange(of_block, {}).mean());
   });
@@ -204,18 +217,16 @@ Reading SampleTransport::estimate(double order, double risk) {
                 (count * count);
   }
 
-  const NullCosts& null = null_costs_.at(order);
-  WeightedMoments null_means;
-  for (const NullCost& view : null.of_view) null_means.add(view.mean);
-  return NullCost{null_means.mean(), relative_variance(null.between_batches)}.read(costs.mean(), variance, order, risk);
+  const NullCost null{null_costs.mean(), relative_variance(null_costs_.at(order).between_batches)};
+  return null.read(costs.mean(), variance, order, risk);
 }
 
 Readings SampleTransport::each(double order, double risk) {
   Readings readings;
-  for_each_view(order, [&](Index view, const ViewCost& one) {
+  for_each_view(order, [&](Index /*view*/, const ViewCost& one) {
     const double variance = chains_.batching.variance_from(one.of_chains) +
                             (reference_is_random_ ? reference_.batching.variance_from(one.of_reference) : 0);
-    readings.push_back(null_costs_.at(order).of_view[view].read(one.cost, variance, order, risk));
+    readings.push_back(one.null.read(one.cost, variance, order, risk));
   });
   return readings;
 }

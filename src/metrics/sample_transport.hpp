@@ -55,6 +55,7 @@ class SampleTransport {
   /// One view's cost, and its linear response to each batch of either sample.
   struct ViewCost {
     double cost;
+    NullCost null;
     std::span<const double> of_chains;
     std::span<const double> of_reference;  ///< Empty unless the reference is random.
   };
@@ -66,6 +67,8 @@ class SampleTransport {
             const backend::Matrix& spare);
   [[nodiscard]] std::vector<double> sums(Index rows, Index columns, const backend::RowSumPass& pass,
                                          const backend::Matrix& out);
+  /// For each view, the mean cost between two samples that have the law of these keys.
+  [[nodiscard]] std::vector<double> null_means(const backend::Matrix& sorted, double order, const backend::Matrix& out);
   void add_null_costs(const Sorted& reference, double order, const backend::Matrix& out, NullCosts& null);
 
   Context context_;
