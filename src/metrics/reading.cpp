@@ -19,10 +19,10 @@ Reading Reading::root(double order) const {
 Reading Reading::by(std::string name) const { return {value, standard_error, floor, std::move(name)}; }
 
 Reading best_bound(const Readings& bounds) {
+  const auto margin = [](const Reading& bound) { return bound.value - (std::isnan(bound.floor) ? 0 : bound.floor); };
   const Reading* best = nullptr;
   for (const Reading& bound : bounds) {
-    const bool is_resolved = !std::isnan(bound.value) && !(bound.value <= bound.floor);
-    if (is_resolved && (best == nullptr || bound.value > best->value)) best = &bound;
+    if (margin(bound) > (best == nullptr ? 0 : margin(*best))) best = &bound;
   }
   if (best != nullptr) return *best;
   const auto first = std::ranges::find_if(bounds, [](const Reading& bound) { return !std::isnan(bound.value); });

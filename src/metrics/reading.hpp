@@ -26,8 +26,8 @@ struct Reading {
 
 using Readings = std::vector<Reading>;
 
-/// The largest of several lower bounds that is not under its own floor, or else the first that has a value. Each floor
-/// is to be taken at the risk divided by their number.
+/// The lower bound that stands farthest above its floor, or else the first that has a value. The largest would often be
+/// one that noise has raised. Each floor is to be taken at the risk divided by their number.
 [[nodiscard]] Reading best_bound(const Readings& bounds);
 
 /// A lower bound, with its floor at the risk that it is given.
