@@ -19,10 +19,12 @@ Reading Reading::root(double order) const {
 Reading Reading::by(std::string name) const { return {value, standard_error, floor, std::move(name)}; }
 
 Reading best_bound(const Readings& bounds) {
-  const auto margin = [](const Reading& bound) { return bound.value - (std::isnan(bound.floor) ? 0 : bound.floor); };
+  const auto known = [](double figure) { return std::isfinite(figure) ? figure : 0; };
+  const auto margin = [&](const Reading& bound) { return bound.value - known(bound.floor) - known(bound.standard_error); };
   const Reading* best = nullptr;
   for (const Reading& bound : bounds) {
-    if (margin(bound) > (best == nullptr ? 0 : margin(*best))) best = &bound;
+    const bool is_resolved = !std::isnan(bound.value) && !(bound.value <= bound.floor);
+    if (is_resolved && (best == nullptr || margin(bound) > margin(*best))) best = &bound;
   }
   if (best != nullptr) return *best;
   const auto first = std::ranges::find_if(bounds, [](const Reading& bound) { return !std::isnan(bound.value); });

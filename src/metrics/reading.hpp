@@ -26,8 +26,9 @@ struct Reading {
 
 using Readings = std::vector<Reading>;
 
-/// The lower bound that stands farthest above its floor, or else the first that has a value. The largest would often be
-/// one that noise has raised. Each floor is to be taken at the risk divided by their number.
+/// Of the lower bounds above their floors, the largest once its floor and its error are taken off; or else the first that
+/// has a value. The plain largest is often one that noise has raised. Each floor is to be taken at the risk divided by
+/// their number.
 [[nodiscard]] Reading best_bound(const Readings& bounds);
 
 /// A lower bound, with its floor at the risk that it is given.

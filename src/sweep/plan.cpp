@@ -97,7 +97,6 @@ void add_metrics(const Sweep& own, std::vector<std::string>& metrics) {
     metrics.push_back(own.convergence->metric);
   }
   if (own.max_steps && std::ranges::none_of(metrics, shows_settling)) metrics.emplace_back("r2");
-  metrics::check_names(metrics);
 }
 
 /// `own` is the sweep with this cell's values in place of its axes.
@@ -129,6 +128,7 @@ void plan_cell(Sweep own, const FileDigests& digests, bool machine_is_swept, Pla
   Spec checked = spec;
   if (own.bias_share || !own.step_rule.empty()) checked.auto_step_size = true;
   const model::Problem problem = model::resolve(std::move(checked));
+  metrics::check_metrics(spec.metrics, problem.spec, &problem);
   require(!own.bias_share || !problem.scheme.functor.needs.may_reject, "scheme", spec.scheme.name,
           "has no step bias for bias_share to set; give step_size");
   spec.dim = problem.spec.dim;
@@ -140,7 +140,7 @@ void plan_cell(Sweep own, const FileDigests& digests, bool machine_is_swept, Pla
   if (problem.limits_follow_from_profile()) planned.variance = std::pow(problem.laws.coordinate_sd, 2);
   const backend::Matrix states = backend::extents(spec.chains, spec.dim, problem.scalar_bytes());
   planned.spec = spec;
-  planned.bytes = 2 * planned.width() * states.scalar_bytes + metrics::bytes_for_measuring(problem, states);
+  planned.bytes = 2 * planned.width() * states.scalar_bytes + metrics::bytes_for_measuring(problem.spec, &problem, states, spec.chains);
 }
 
 /// Where a cell lies on each axis.
