@@ -52,8 +52,8 @@ def compare(runner: Runner, only: str | None, dims: list[int]) -> Json:
         rows = results["models"] = compare_stepping.compare_models(runner)
         print_table("Other schemes and targets" if rows else "SKIPPED: no NumPy", compare_stepping.table(rows))
     if only in (None, "measuring"):
-        rows = results["measuring"] = compare_measuring.compare(runner, full_size=only == "measuring")
-        title = f"Measuring{'' if only else ', at a sixteenth of the size'}: {rows[-1]['mixula']['device']}"
+        rows = results["measuring"] = compare_measuring.compare(runner, full_size=dims == DIMS)
+        title = f"Measuring{'' if dims == DIMS else ', at a sixteenth of the size'}: {rows[-1]['mixula']['device']}"
         print_table(title, compare_measuring.table(rows))
     if only in (None, "study"):
         study = results["study"] = compare_study.compare(runner, None if dims == DIMS else dims)

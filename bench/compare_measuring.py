@@ -59,7 +59,9 @@ def compare_case(runner: Runner, case: Case, repeats: int) -> Json:
 
     def seconds_with(changes: Json) -> float:
         runs = [runner.mixula(settings | changes, 1) for _ in range(repeats)]
-        return float(min(run.cpu_seconds if runner.backend == "cpu" else run.record["seconds_measuring"] for run in runs))
+        return float(
+            min(run.cpu_seconds if runner.backend == "cpu" else run.record["seconds_measuring"] for run in runs)
+        )
 
     # The first measurement also works on the reference and the floors. The peers' set-up is not timed either.
     last, every = {"measure_at": [work.steps]}, {"measure_at": list(range(work.steps + 1))}

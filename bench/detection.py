@@ -62,10 +62,16 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         runner = Runner(arguments.program.resolve(), "cpu", None, Path(folder), None)
         columns = {
-            f"{fault}, {dim}": ratios(runner, settings_for(fault, dim), arguments.seeds) for fault in FAULTS for dim in DIMS
+            f"{fault}, {dim}": ratios(runner, settings_for(fault, dim), arguments.seeds)
+            for fault in FAULTS
+            for dim in DIMS
         }
         lines = [
-            [f"`{metric}`", *(cell(column[metric]) for column in columns.values()), f"{milliseconds(runner, metric):.2g}"]
+            [
+                f"`{metric}`",
+                *(cell(column[metric]) for column in columns.values()),
+                f"{milliseconds(runner, metric):.2g}",
+            ]
             for metric in METRICS
         ]
     print_table(f"Value over floor, {CHAINS} chains", [["Metric", *columns, "ms"], *lines])

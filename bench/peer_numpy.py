@@ -178,7 +178,9 @@ def main() -> None:
     values = estimate(x)
     repeats = min(max(int(2 / (time.process_time() - start + 1e-6)), 1), 10)
     seconds = min(timeit.repeat(lambda: estimate(x), timer=time.process_time, number=1, repeat=repeats))
-    print(json.dumps({"seconds": seconds, "values": values, "version": f"{request['peer']} {version(request['peer'])}"}))
+    print(
+        json.dumps({"seconds": seconds, "values": values, "version": f"{request['peer']} {version(request['peer'])}"})
+    )
 
 
 if __name__ == "__main__":
