@@ -95,7 +95,8 @@ TEST_P(Bounds, SeeAMissedModeThatKsdDoesNot) {
     const std::vector<Estimate> weights = ensemble.measure({"mode_weights"});
     ASSERT_EQ(weights.size(), 2);
     EXPECT_GT(weights[1].value, 0.999);
-    expect_bound(ensemble, "kl", std::log(2), 1);
+    // The bin that spans the gap holds a twentieth of the reference, and can hide 0.1 / e of the KL.
+    expect_bound(ensemble, "kl", std::log(2), 1 - 0.1 / std::exp(1) / std::log(2));
     expect_bound(ensemble, "tv", 0.5, 1);
     expect_bound(ensemble, "chi2", 1, 0.9);
     EXPECT_GT(measured(ensemble, "w2").value, 5);

@@ -143,6 +143,19 @@ TEST(Calibration, ErrorsMatchTheSpreadWithoutAnExactReduction) {
   }
 }
 
+TEST(Calibration, ErrorsMatchTheSpreadWhenAModeIsMissed) {
+  for (const double weight : {1.0, 2.5}) {
+    const Spec spec{.potential = {"mixture", {{"centres", {-4, 4}}, {"weights", {weight, 1}}}},
+                    .init = {"gaussian", {{"mean", 4}}},
+                    .dim = 2,
+                    .chains = 2048,
+                    .step_size = 0.01,
+                    .metrics = {"kl", "tv", "renyi2", "w1", "w2"}};
+    // Noise in the modes' weights gives w2 so high a floor that it may not be judged.
+    EXPECT_GE(expect_honest_errors(spec), 4) << weight;
+  }
+}
+
 TEST(Calibration, ErrorsMatchTheSpreadForShapesAndTimeAverages) {
   for (const std::int64_t size : {1, 8}) {
     const Spec spec{.potential = {"gen-gaussian", {{"p", 3}}},

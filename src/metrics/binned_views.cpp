@@ -12,7 +12,7 @@ using backend::Matrix;
 
 std::vector<Index> edge_ranks(Index sample_rows, Index reference_rows) {
   std::vector<Index> ranks;
-  for (const double score : bin_scores(std::min(sample_rows, reference_rows), 0.25)) {
+  for (const double score : bin_scores(std::min(sample_rows, reference_rows), 0.125)) {
     ranks.push_back(Index(model::normal_cdf(score) * double(reference_rows) - 0.5));
   }
   return ranks;
@@ -62,7 +62,7 @@ Readings BinnedViews::each(Distance::Family family, double risk) {
   for (std::size_t first = 0; first < sample_below.size(); first += width) {
     const auto part = [&](std::span<const double> all) { return all.subspan(first, width); };
     const Bins bins(part(sample_below), double(sample_.rows), part(reference_below_), double(reference_.rows));
-    readings.push_back(bins.divergence(family, risk));
+    readings.push_back(bins.refined_divergence(family, risk));
   }
   return readings;
 }

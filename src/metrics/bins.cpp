@@ -43,6 +43,21 @@ Bins::Bins(std::span<const double> sample_below, double sample_rows, std::span<c
   q_.push_back(1 - q_so_far);
 }
 
+Reading Bins::refined_divergence(Distance::Family family, double risk) const {
+  constexpr std::size_t fewest_to_merge = 8;
+  Reading fine = divergence(family, risk);
+  if (family == Distance::Family::tv || q_.size() < fewest_to_merge) return fine;
+  Bins merged = *this;
+  merged.p_.assign((p_.size() + 1) / 2, 0);
+  merged.q_.assign(merged.p_.size(), 0);
+  for (std::size_t j = 0; j < q_.size(); ++j) {
+    merged.p_[j / 2] += p_[j];
+    merged.q_[j / 2] += q_[j];
+  }
+  const Reading coarse = merged.divergence(family, risk);
+  return coarse.value > 3 * fine.floor ? Reading{fine.value, fine.standard_error, coarse.floor} : coarse;
+}
+
 Reading Bins::divergence(Distance::Family family, double risk) const {
   if (q_.size() < 2) return {.method = "too few distinct values to cut into bins"};
   if (family == Distance::Family::tv) return tv(risk);
@@ -53,19 +68,22 @@ double Bins::chi2_floor(double risk) const {
   return noise_scale() * (model::gamma_upper_quantile(freedom(), 2 * freedom(), risk) - freedom());
 }
 
-double Bins::influence_variance(double (*slope)(double ratio)) const {
+double Bins::influence_variance(int order) const {
+  const auto slope = [order](double ratio) { return order == 1 ? std::log(ratio) : 2 * ratio; };
   WeightedMoments of_sample;
   WeightedMoments of_reference;
   double influence = 0;
   for (std::size_t j = 0; j < q_.size(); ++j) {
     const double ratio = p_[j] / q_[j];
+    const double before = j == 0 ? ratio : p_[j - 1] / q_[j - 1];
     if (ratio > 0) of_sample.add(slope(ratio), p_[j]);
-    // The reference acts by moving the edges, at which the ratio lies between its neighbours'. The outermost bins have
-    // no far end, so their ratios are those of points several times as far from the edge.
-    const double before = j == 0 ? 0 : p_[j - 1] / q_[j - 1];
-    const double onward = 0.5 + (j == 1 ? 0.25 : 0) - (j + 1 == q_.size() ? 0.25 : 0);
-    if (ratio > 0 && before > 0)
-      influence += before * std::pow(ratio / before, onward) * (slope(ratio) - slope(before));
+    if (j != 1 && j + 1 != q_.size()) {
+      influence += std::pow(ratio, order) - std::pow(before, order);
+    } else if (ratio > 0 && before > 0) {
+      // The reference acts by moving the edges. An outermost bin has no far end, so the ratio at its edge is nearer its
+      // neighbour's, and a sample that lies far beyond that edge does not feel it at all.
+      influence += before * std::pow(ratio / before, j == 1 ? 0.75 : 0.25) * (slope(ratio) - slope(before));
+    }
     of_reference.add(influence, q_[j]);
   }
   return of_sample.variance() / n_ + of_reference.variance() / m_;
@@ -78,7 +96,7 @@ Reading Bins::kl(double risk) const {
     const double bias = (1 - p_[j]) / (2 * n_) + p_[j] * (1 - q_[j]) / (2 * m_ * q_[j]);
     value += p_[j] * std::log(p_[j] / q_[j]) - bias;
   }
-  const double influence = influence_variance([](double ratio) { return std::log(ratio); });
+  const double influence = influence_variance(1);
   const double noise = freedom() / 2 * noise_scale() * noise_scale();
   return {value, std::sqrt(std::max(influence - noise, noise)), chi2_floor(risk) / 2};
 }
@@ -87,7 +105,7 @@ Reading Bins::renyi2(double risk) const {
   double moment = 0;
   for (std::size_t j = 0; j < q_.size(); ++j)
     moment += p_[j] * (n_ * p_[j] - 1) / (n_ - 1) / (q_[j] + (1 - q_[j]) / m_);
-  const double influence = influence_variance([](double ratio) { return 2 * ratio; });
+  const double influence = influence_variance(2);
   const double noise = 2 * freedom() * noise_scale() * noise_scale();
   return {std::log(moment), std::sqrt(std::max(influence - noise, noise)) / moment, std::log1p(chi2_floor(risk))};
 }

@@ -23,6 +23,8 @@ class Bins {
   Bins(std::span<const double> sample_below, double sample_rows, std::span<const double> reference_below,
        double reference_rows);
 
+  /// Half as many bins have a lower floor. All of them are used once the value is well clear of their noise.
+  [[nodiscard]] Reading refined_divergence(Distance::Family family, double risk) const;
   /// Any family but wasserstein. The method is left empty where there is a value.
   [[nodiscard]] Reading divergence(Distance::Family family, double risk) const;
 
@@ -30,8 +32,8 @@ class Bins {
   [[nodiscard]] Reading kl(double risk) const;
   [[nodiscard]] Reading renyi2(double risk) const;
   [[nodiscard]] Reading tv(double risk) const;
-  /// Of the sum of q f(p / q), given the slope of f. It holds a perfect sample's variance twice.
-  [[nodiscard]] double influence_variance(double (*slope)(double ratio)) const;
+  /// Of KL for order 1, and of chi^2 for order 2. It holds a perfect sample's variance twice.
+  [[nodiscard]] double influence_variance(int order) const;
   /// With a perfect sample, chi^2 is this times a chi-squared variate.
   [[nodiscard]] double noise_scale() const { return 1 / n_ + 1 / m_; }
   [[nodiscard]] double freedom() const { return double(q_.size() - 1); }

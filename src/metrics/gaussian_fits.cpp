@@ -150,9 +150,16 @@ Reading GaussianFits::kl(const MomentFit& sample) {
           "debiased Gaussian KL from " + compared(sample)};
 }
 
-Reading GaussianFits::bures_at(const MomentFit& sample, double risk, bool reference_is_random) {
-  if (std::string why = obstacle(sample); !why.empty()) return {.method = std::move(why)};
-  if (!whitening_of(sample)) return {.method = singular_sample};
+Reading GaussianFits::bures(const MomentFit& sample) { return squared_bures(sample, floor_risk, true).reading.root(2); }
+
+Reading GaussianFits::bures_bound(const MomentFit& sample, double risk, bool reference_is_random) {
+  const Squared squared = squared_bures(sample, risk, reference_is_random);
+  return squared.reading.less_noise(squared.noise).root(2);
+}
+
+GaussianFits::Squared GaussianFits::squared_bures(const MomentFit& sample, double risk, bool reference_is_random) {
+  if (std::string why = obstacle(sample); !why.empty()) return {{.method = std::move(why)}};
+  if (!whitening_of(sample)) return {{.method = singular_sample}};
   if (!spectrum_) spectrum_ = positive_spectrum(reference_.moments.covariance);
   const auto root = [](double x) { return std::sqrt(x); };
   const auto inverse_root = [](double x) { return 1 / std::sqrt(x); };
@@ -191,7 +198,7 @@ Reading GaussianFits::bures_at(const MomentFit& sample, double risk, bool refere
                         bures_noise_->mean * weight +
                             degenerate_floor(null_variance + bures_noise_->variance_of_mean * weight * weight, risk),
                         "Bures-Wasserstein distance from " + compared(sample)};
-  return reading.root(2);
+  return {reading, bures_noise_->mean * weight};
 }
 
 }  // namespace mixula::metrics

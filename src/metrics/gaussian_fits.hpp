@@ -30,11 +30,17 @@ class GaussianFits {
   /// KL(sample | reference). It is unbiased for Gaussian samples, so near zero it can be negative.
   [[nodiscard]] Reading kl(const MomentFit& sample);
   /// W2 between the two Gaussians, which is a lower bound on that between the laws.
-  [[nodiscard]] Reading bures(const MomentFit& sample) { return bures_at(sample, floor_risk, true); }
-  /// The error leaves out a reference that is not random.
-  [[nodiscard]] Reading bures_at(const MomentFit& sample, double risk, bool reference_is_random);
+  [[nodiscard]] Reading bures(const MomentFit& sample);
+  /// The same, less what noise adds to it. The error leaves out a reference that is not random.
+  [[nodiscard]] Reading bures_bound(const MomentFit& sample, double risk, bool reference_is_random);
 
  private:
+  struct Squared {
+    Reading reading;
+    double noise = missing;
+  };
+
+  [[nodiscard]] Squared squared_bures(const MomentFit& sample, double risk, bool reference_is_random);
   /// Why the two cannot be compared, before the sample's covariance is looked into; empty if they can.
   [[nodiscard]] std::string obstacle(const MomentFit& sample) const;
   [[nodiscard]] std::string compared(const MomentFit& sample) const;

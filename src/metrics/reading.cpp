@@ -10,17 +10,23 @@ Reading Reading::times(double factor) const {
   return {value * factor, standard_error * factor, floor * factor, method};
 }
 
+Reading Reading::less_noise(double noise) const {
+  return std::isnan(noise) ? *this : Reading{std::max(value - noise, 0.0), standard_error, floor - noise, method};
+}
+
 Reading Reading::root(double order) const {
   const double rooted = std::pow(value, 1 / order);
-  const double error = value > 0 ? standard_error * rooted / (order * value) : standard_error;
+  const double at_zero = std::pow(standard_error, 1 / order);
+  const double error = value > 0 ? std::min(standard_error * rooted / (order * value), at_zero) : at_zero;
   return {rooted, error, std::pow(floor, 1 / order), method};
 }
 
 Reading Reading::by(std::string name) const { return {value, standard_error, floor, std::move(name)}; }
 
 Reading best_bound(const Readings& bounds) {
-  const auto known = [](double figure) { return std::isfinite(figure) ? figure : 0; };
-  const auto margin = [&](const Reading& bound) { return bound.value - known(bound.floor) - known(bound.standard_error); };
+  const auto margin = [](const Reading& bound) {
+    return bound.value - (std::isfinite(bound.standard_error) ? bound.standard_error : 0);
+  };
   const Reading* best = nullptr;
   for (const Reading& bound : bounds) {
     const bool is_resolved = !std::isnan(bound.value) && !(bound.value <= bound.floor);

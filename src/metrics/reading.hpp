@@ -19,6 +19,8 @@ struct Reading {
   std::string method{};
 
   [[nodiscard]] Reading times(double factor) const;
+  /// A cost, less what noise adds to it on average, if that is known.
+  [[nodiscard]] Reading less_noise(double noise) const;
   /// From a mean cost to its root, as from W^order to W.
   [[nodiscard]] Reading root(double order) const;
   [[nodiscard]] Reading by(std::string name) const;
@@ -26,9 +28,8 @@ struct Reading {
 
 using Readings = std::vector<Reading>;
 
-/// Of the lower bounds above their floors, the largest once its floor and its error are taken off; or else the first that
-/// has a value. The plain largest is often one that noise has raised. Each floor is to be taken at the risk divided by
-/// their number.
+/// Of the lower bounds above their floors, the largest once its error is taken off; or else the first that has a value.
+/// Each floor is to be taken at the risk divided by their number.
 [[nodiscard]] Reading best_bound(const Readings& bounds);
 
 /// A lower bound, with its floor at the risk that it is given.

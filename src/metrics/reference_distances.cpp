@@ -151,9 +151,9 @@ Reading ReferenceDistances::best_marginal(const Distance& distance, double risk)
 /// Squared distances add over coordinates, and under order 2 a norm is at least sqrt(dim) times the power mean.
 Reading ReferenceDistances::summed_marginals(double order, double risk) {
   const Index count = std::min(context_.states.columns, most_marginals);
-  return through(View::first_coordinates, {Family::wasserstein, std::min(order, 2.0)}, risk,
-                 fmt::format("{} marginals together", count))
-      .times(std::sqrt(count));
+  const Distance lower{Family::wasserstein, std::min(order, 2.0)};
+  const Reading mean = transport(View::first_coordinates).less_noise(lower.order, risk);
+  return named(mean, lower, fmt::format("{} marginals together", count)).times(std::sqrt(count));
 }
 
 Reading ReferenceDistances::of_energies(const Distance& distance, double risk) {
@@ -185,7 +185,7 @@ Reading ReferenceDistances::mean_shift(double risk) {
   // Whatever the covariance, a Gaussian's length exceeds this no more often than if it all lay along one line.
   const Reading squared{dot(shift, shift), 2 * error,
                         noise_of_mean() * std::pow(model::normal_score(1 - risk / 2, risk / 2), 2)};
-  return squared.root(2).by("shift of the mean against " + reference_.description);
+  return squared.less_noise(noise_of_mean()).root(2).by("shift of the mean against " + reference_.description);
 }
 
 /// In a coordinate in which the reference varies.
@@ -219,8 +219,8 @@ Reading ReferenceDistances::best(const Distance& distance, double risk) {
   if (dim > 1) bounds.emplace_back([&](double share) { return of_projection(distance, share); });
   if (is_transport && distance.order >= 2 && dim <= widest_dense_bound) {
     bounds.emplace_back([&](double share) {
-      return fits().bures_at(fit_moments(context_.device, context_.workspace, context_.states), share,
-                             reference_.is_random);
+      return fits().bures_bound(fit_moments(context_.device, context_.workspace, context_.states), share,
+                                reference_.is_random);
     });
   }
   if (!is_transport && potential_ != nullptr) {

@@ -182,14 +182,21 @@ void SampleTransport::for_each_view(double order, const std::function<void(Index
   kept_are_filled_ = kept_keys_.has_value();
 }
 
-Reading SampleTransport::NullCost::read(double cost, double variance, double order, double risk) const {
+Reading SampleTransport::NullCost::read(double cost, double variance, double risk) const {
   const double floor = mean * model::gamma_upper_quantile(1, spread, risk);
   // Under the floor the error is of second order, and across a gap in the support far larger than the first-order one.
   if (cost < floor) variance = std::max(variance, mean * mean * spread);
-  return Reading{cost, std::sqrt(variance), floor}.root(order);
+  return {cost, std::sqrt(variance), floor};
 }
 
-Reading SampleTransport::estimate(double order, double risk) {
+Reading SampleTransport::estimate(double order, double risk) { return mean_cost(order, risk).first.root(order); }
+
+Reading SampleTransport::less_noise(double order, double risk) {
+  const auto [cost, noise] = mean_cost(order, risk);
+  return cost.less_noise(noise).root(order);
+}
+
+std::pair<Reading, double> SampleTransport::mean_cost(double order, double risk) {
   const Index block = views_.block > 0 ? views_.block : views_.count;
   InfluenceTally of_chains(chains_.batching, block);
   InfluenceTally of_reference(reference_.batching, block);
@@ -218,7 +225,7 @@ Reading SampleTransport::estimate(double order, double risk) {
   }
 
   const NullCost null{null_costs.mean(), relative_variance(null_costs_.at(order).between_batches)};
-  return null.read(costs.mean(), variance, order, risk);
+  return {null.read(costs.mean(), variance, risk), null.mean};
 }
 
 Readings SampleTransport::each(double order, double risk) {
@@ -226,7 +233,7 @@ Readings SampleTransport::each(double order, double risk) {
   for_each_view(order, [&](Index /*view*/, const ViewCost& one) {
     const double variance = chains_.batching.variance_from(one.of_chains) +
                             (reference_is_random_ ? reference_.batching.variance_from(one.of_reference) : 0);
-    readings.push_back(one.null.read(one.cost, variance, order, risk));
+    readings.push_back(one.null.read(one.cost, variance, risk).root(order));
   });
   return readings;
 }

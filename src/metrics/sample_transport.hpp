@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <utility>
 
 #include "metrics/context.hpp"
 #include "metrics/influence.hpp"
@@ -18,6 +19,8 @@ class SampleTransport {
 
   /// The power mean over views.
   [[nodiscard]] Reading estimate(double order, double risk);
+  /// The same, less what noise adds. That matters once it is multiplied by the root of the number of views.
+  [[nodiscard]] Reading less_noise(double order, double risk);
   [[nodiscard]] Readings each(double order, double risk);
   /// The views have changed.
   void forget_reference();
@@ -43,8 +46,8 @@ class SampleTransport {
     double mean = missing;
     double spread = 0;  ///< Its variance over the squared mean.
 
-    /// From a cost and its first-order variance to a distance.
-    [[nodiscard]] Reading read(double cost, double variance, double order, double risk) const;
+    /// Gives a cost its floor, and its error from the first-order variance.
+    [[nodiscard]] Reading read(double cost, double variance, double risk) const;
   };
 
   struct NullCosts {
@@ -60,6 +63,8 @@ class SampleTransport {
     std::span<const double> of_reference;  ///< Empty unless the reference is random.
   };
 
+  /// With the mean of a perfect sample's.
+  [[nodiscard]] std::pair<Reading, double> mean_cost(double order, double risk);
   /// Also completes null_costs_[order].
   void for_each_view(double order, const std::function<void(Index view, const ViewCost&)>& visit);
   [[nodiscard]] Sorted sorted_extents(const Batched& sample, Index views) const;
