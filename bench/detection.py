@@ -70,7 +70,7 @@ def main() -> None:
             [
                 f"`{metric}`",
                 *(cell(column[metric]) for column in columns.values()),
-                f"{milliseconds(runner, metric):.2g}",
+                f"{float(f'{milliseconds(runner, metric):.2g}'):g}",
             ]
             for metric in METRICS
         ]

@@ -7,6 +7,7 @@
 #include "cuda/cuda_device.hpp"
 #include "model/draws.hpp"
 #include "support/backends.hpp"
+#include "support/clouds.hpp"
 #include "support/program.hpp"
 #include "support/trajectories.hpp"
 
@@ -101,7 +102,7 @@ TEST_F(CudaMemory, NothingIsAllocatedAfterTheFirstMeasurement) {
   EXPECT_EQ(gauge->free_bytes(), settled);
 }
 
-/// What ptxrun counts in a run with every metric.
+/// What ptxrun counts in a run with every metric. The reference is the smaller sample, and so sets the number of bins.
 nlohmann::json statistics_of(int chains, const std::string& measure_at) {
   std::string metrics;
   for (const CatalogEntry& entry : catalog().metrics) metrics += std::string(entry.name) + ",";
@@ -111,7 +112,8 @@ nlohmann::json statistics_of(int chains, const std::string& measure_at) {
       Program(
           "run --backend cuda --precision float32 --potential mixture --set potential.centres=[-1,1] --dim 2 --steps 2 "
           "--step-size 0.1 --burn-in 0 --thin 1 --directions 4 --subsample 6 --chains " +
-          std::to_string(chains) + " --measure-at " + measure_at + " --metrics " + metrics)
+          std::to_string(chains) + " --measure-at " + measure_at + " --metrics " + metrics + " --reference " +
+          scratch.write_sample(normal_points(200, 2, 1).values, 2).string())
           .wait();
   EXPECT_EQ(outcome.status, 0) << outcome.err;
   return nlohmann::json::parse(read_file(scratch.path() / "statistics"));
@@ -126,10 +128,10 @@ TEST_F(CudaMemory, ALaterMeasurementAllocatesNothingAndCopiesOnlyResults) {
     EXPECT_EQ(twice.at("pinned_allocations"), once.at("pinned_allocations"));
     return double(twice.at("device_to_host").at("bytes")) - double(once.at("device_to_host").at("bytes"));
   };
-  const double of_few = copied_by_a_later_one(768);
+  const double of_few = copied_by_a_later_one(256);
   EXPECT_GT(of_few, 0);
-  // More chains get a few more bins, but that is less than a float for each.
-  EXPECT_LT(copied_by_a_later_one(2 * 768) - of_few, 4 * 768);
+  // Less than a float for each added chain. It is not zero, since sinkhorn's iterations follow the data.
+  EXPECT_LT(copied_by_a_later_one(1024) - of_few, 4 * (1024 - 256));
 }
 
 }  // namespace

@@ -101,8 +101,9 @@ std::string Table::legend() const {
     if (!estimate.value && estimate.method != "diverged")
       text += fmt::format("{}: {}\n", estimate.metric, estimate.method);
     if (!estimate.floor) continue;
-    text += fmt::format("{}: {}; {}; floor {:.2g}\n", estimate.metric, name_of(estimate.kind), estimate.method,
-                        *estimate.floor);
+    const int digits = estimate.metric.starts_with("rhat") ? 4 : 2;
+    text += fmt::format("{}: {}; {}; floor {:.{}g}\n", estimate.metric, name_of(estimate.kind), estimate.method,
+                        *estimate.floor, digits);
   }
   if (has_bound_) text += ">= a lower bound of the distance\n";
   if (has_unresolved_) text += "* under the floor: a perfect sample of this size could read as much\n";
