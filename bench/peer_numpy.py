@@ -68,7 +68,7 @@ def sliced(chains: int, dim: int, directions: int) -> Estimator:
 
 
 def covariance(x: Array) -> dict[str, float]:
-    """Block by block, so that the centred rows stay in the cache. That is several times as fast as np.cov."""
+    """Block by block, so that the centred rows stay in the cache."""
     dim, rows = x.shape[1], 4096
     centre = x[:256].mean(0)
     ones = np.ones(rows, x.dtype)
@@ -82,7 +82,7 @@ def covariance(x: Array) -> dict[str, float]:
 
 
 def neighbours(reference: Array) -> Estimator:
-    """Brute force in blocks, which in 16 dimensions is faster than a tree."""
+    """Brute force in blocks, since in 16 dimensions a tree prunes little."""
 
     def log_squared_distances(x: Array, y: Array, rank: int) -> Array:
         rows = 64
@@ -90,7 +90,7 @@ def neighbours(reference: Array) -> Estimator:
         found = np.empty(len(x), x.dtype)
         for first in range(0, len(x), rows):
             block = left[first : first + rows] @ right
-            # For so few neighbours, striking out minima is faster than np.partition.
+            # For so few neighbours, striking out minima spares np.partition its copy.
             for _ in range(rank - 1):
                 block[np.arange(len(block)), block.argmin(1)] = np.inf
             found[first : first + rows] = block.min(1)
