@@ -133,6 +133,40 @@ TEST(Convergence, ATinyStepIsNotTakenForAPlateau) {
   EXPECT_EQ(result.steps.at(0).status, Status::censored);
 }
 
+TEST(Convergence, StuckChainsAreNotTakenForSettledOnes) {
+  const std::string behind_barrier =
+      "potential = { name = 'separable', energy = '4*(x^2 - 1)^2' }\ndim = 1\nstep_size = 0.004\n"
+      "init = { name = 'gaussian', mean = 1, sigma = 0.1 }\n";
+  const std::string rejecting = "potential = 'gaussian'\nscheme = 'mala'\ndim = 128\nstep_size = 0.3\n" + narrow;
+  for (const std::string& toml : {behind_barrier, rejecting}) {
+    const auto with = [&](const std::string& length) {
+      return sweep(sweep_from(toml + length + "\nchains = 512\n[convergence]\nepsilon = 0.15")).steps.at(0);
+    };
+    EXPECT_EQ(with("steps = 60").status, Status::censored);
+    const StepsNeeded needed = with("max_steps = 1e6");
+    EXPECT_EQ(needed.status, Status::ok) << needed.note;
+    EXPECT_GT(needed.steps, 500);
+  }
+}
+
+// The recursion of the covariance of position and velocity gives K = 100.
+TEST(Convergence, SwingsOfUnderdampedChainsAreSeen) {
+  const SweepResult result =
+      sweep(sweep_from("potential = 'gaussian'\nscheme = { name = 'baoab', friction = 0.1 }\ndim = 4\nchains = 8192\n"
+                       "step_size = 0.1\nmax_steps = 20000\n" +
+                       narrow + "[convergence]\nepsilon = 0.1"));
+  EXPECT_NEAR(result.steps.at(0).steps.value(), 100, 3);
+}
+
+TEST(Convergence, TheIntervalSpansAGapBetweenMeasurements) {
+  const SweepResult result =
+      sweep(sweep_from("potential = 'gaussian'\ndim = 4\nstep_size = 0.02\nsteps = 2000\nmeasure_at = [10]\n" + narrow +
+                       "[convergence]\nepsilon = 0.1"));
+  const std::int64_t exact = law_of(result.cells.at(0)).steps_to("kl", 0.1).value();
+  EXPECT_LE(result.steps.at(0).low, exact);
+  EXPECT_GE(result.steps.at(0).high, exact);
+}
+
 TEST(Convergence, ACensoredCellIsListedWithABudgetThatSuffices) {
   const Scratch out;
   const std::string toml = "potential = 'gaussian'\nchains = 2048\nstep_size = '0.2 / d'\nmax_steps = 150\n" + narrow +

@@ -98,6 +98,14 @@ TEST(Sweep, TakesRulesTablesAndFlags) {
   EXPECT_NEAR(r2.value.value(), 64, 4.5 * r2.standard_error.value());
 }
 
+TEST(Sweep, ASweptNameTakesOnlyItsOwnParameters) {
+  const SweepResult result = sweep(sweep_from(
+      small + "dim = 2\n[sweep]\nscheme = ['ula', 'smoothed']\n'scheme.p' = [1, 4]", {{"scheme.mu", "0.01"}}));
+  ASSERT_EQ(result.cells.size(), 3U);
+  EXPECT_THAT(result.cells[0].labels, ElementsAre("ula", ""));
+  EXPECT_EQ(first_of(result.cells[2]).spec.scheme.parameters.at("mu").values.at(0), 0.01);
+}
+
 TEST(Sweep, BadInputIsRefusedBeforeAnyWork) {
   const std::string with_dim = small + "dim = 2\n";
   const std::string tuned = "potential = 'gaussian'\ndim = 2\nmax_steps = 9\nbias_share = 0.5\n";

@@ -157,6 +157,12 @@ TEST(Assumptions, ATypedPotentialGetsTheExponentsOfItsBuiltInTwin) {
   }
 }
 
+TEST(Assumptions, ANarrowBumpAndAVanishingPushAreFound) {
+  const Assumptions bump = theory_for(typed("radial", "r^2/2 + exp(-100*(r - 30)^2)"), 3).assumptions;
+  EXPECT_NEAR(bump.convex_outside.constant.value(), 30.07, 0.05);
+  EXPECT_FALSE(theory_for(typed("radial", "r^2/2 + r*sin(r)"), 3).assumptions.dissipativity.holds());
+}
+
 TEST(Assumptions, SearchesFindSharpConstants) {
   const auto constant = [](const Smoothness& bound) { return bound.terms.at(0).constant.value(); };
   EXPECT_NEAR(constant(theory_for(typed("radial", "r^1.5"), 5).assumptions.gradient), 1.5 * std::numbers::sqrt2, 1e-3);

@@ -22,6 +22,7 @@ struct Replicate {
   Divergence divergence{};
   std::vector<std::string> warnings{};
   bool stopped_on_settling = false;
+  bool is_stuck = false;  ///< It ended flat, but farther from the target than the step's bias explains.
   /// The least time in which the chains can forget where they were, from their spread at the end.
   double relaxation_time = 0;
   double seconds_advancing = 0;
@@ -29,10 +30,10 @@ struct Replicate {
 };
 
 struct Cell {
-  std::string id{};                   ///< A digest of its settings.
-  std::vector<std::string> labels{};  ///< One for each swept key.
-  std::string step_rule{};            ///< In words.
-  std::optional<double> tuned_for{};  ///< The epsilon that its step was tuned for.
+  std::string id{};                                ///< A digest of its settings.
+  std::vector<std::string> labels{};               ///< One for each swept key.
+  std::string step_rule{};                         ///< In words.
+  std::optional<double> tuned_for{};               ///< The epsilon that its step was tuned for.
   std::map<std::int64_t, Replicate> replicates{};  ///< The finished ones, by number.
 };
 
@@ -55,7 +56,7 @@ struct StepsNeeded {
 struct FitPoint {
   std::size_t cell = 0;
   double x = 0;
-  std::optional<double> y{};  ///< For a censored cell, the steps that it took.
+  std::optional<double> y{};  ///< For a censored cell, the last step that was above epsilon.
   double low = 0;             ///< A 95% interval.
   double high = 0;
   std::string left_out{};  ///< The reason; empty for a point that the fit uses.

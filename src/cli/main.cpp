@@ -92,6 +92,7 @@ void refuse_extras(const CLI::App& command) {
   if (!word.starts_with('-')) {
     throw InputError(fmt::format("unexpected argument '{}'; write a list with commas and no spaces", word));
   }
+  if (word == "--epsilon") throw InputError("unknown flag '--epsilon'; did you mean --set convergence.epsilon=VALUE?");
   const Catalog all = catalog();
   for (const auto& [owner, entries] :
        {std::pair{"potential", &all.potentials}, std::pair{"scheme", &all.schemes}, std::pair{"init", &all.starts},

@@ -168,6 +168,7 @@ void read_keys(const toml::table& table, Spec& spec) {
   std::vector<std::string_view> known(sweep_keys.size());
   std::ranges::transform(sweep_keys, known.begin(), [](const auto& key) { return key.first; });
   for_each_key(spec, [&](std::string_view key, std::string_view, const auto&) { known.push_back(key); });
+  if (table.contains("epsilon")) throw InputError("epsilon belongs under [convergence]; set convergence.epsilon");
   for (const auto& [key, value] : table) {
     if (std::ranges::find(known, key.str()) == known.end()) refuse_unknown("key", key, known);
   }

@@ -42,10 +42,11 @@ void require_defined(const Parameters& parameters, const Profile& energy, std::s
   for (int octave = 16; octave >= -80; --octave) {
     const double at = side * std::exp2(octave / 4.0);
     if (std::isnan(energy(at))) {
-      parameters.require(false, "energy",
-                         fmt::format("is not a number at {} = {:.3g}, and must be defined everywhere; sample a "
-                                     "bounded quantity through a transform such as exp(x)",
-                                     variable, at));
+      parameters.require(
+          false, "energy",
+          fmt::format("is not a number at {} = {:.3g}, and must be defined everywhere; write "
+                      "abs(x)^a for a power, or sample a bounded quantity through a transform such as exp(x)",
+                      variable, at));
     }
   }
 }

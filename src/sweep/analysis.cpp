@@ -33,14 +33,14 @@ struct Candidate {
   std::function<double(double)> y{};  ///< As an Observation's; empty for a point that is left out.
 };
 
-Candidate candidate_of(const Verdict& verdict, const Cell& cell) {
+Candidate candidate_of(const Verdict& verdict) {
   const StepsNeeded& needed = verdict.needed;
   Candidate candidate{{.cell = needed.cell, .is_censored = needed.status == Status::censored}, needed.kind};
   if (needed.status == Status::ok) {
     candidate.y = [crossing = verdict.crossing](double errors) { return crossing.steps_at(errors); };
   } else {
     candidate.point.left_out = fmt::format("{}: {}", name_of(needed.status), needed.note);
-    if (candidate.point.is_censored) candidate.point.y = spec_of(cell).steps;
+    if (candidate.point.is_censored) candidate.point.y = verdict.crossing.step;
   }
   return candidate;
 }
@@ -167,7 +167,7 @@ void analyse(SweepResult& result) {
       Verdict verdict = judge(cell, curve, result.metric, epsilon);
       verdict.needed.cell = index;
       result.steps.push_back(verdict.needed);
-      const Candidate candidate = candidate_of(verdict, cell);
+      const Candidate candidate = candidate_of(verdict);
       if (is_swept("dim")) {
         gatherer.add({.against = Against::dim, .metric = result.metric, .epsilon = epsilon}, {"dim", "epsilon"},
                      double(spec.dim), candidate);

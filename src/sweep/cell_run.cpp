@@ -10,6 +10,7 @@
 #include "sweep/curve.hpp"
 #include "sweep/distances.hpp"
 #include "sweep/identity.hpp"
+#include "sweep/stuck_check.hpp"
 
 namespace mixula::sweeping {
 namespace {
@@ -44,10 +45,18 @@ bool has_just_settled(Ensemble& ensemble, Replicate& replicate) {
   return watched_time >= 3 * replicate.relaxation_time;
 }
 
+bool ends_flat(const Replicate& replicate) {
+  return std::ranges::any_of(replicate.spec.metrics, [&](const std::string& metric) {
+    if (find_distance(metric) == nullptr) return false;
+    const Curve curve = curve_of(std::array{&replicate}, metric);
+    return curve.why_short.empty() && has_settled(curve, std::abs(curve.points.back().value) / 8);
+  });
+}
+
 }  // namespace
 
 CellRun run_for(const PlannedCell& planned, std::int64_t replicate, int threads) {
-  CellRun run{planned.spec, planned.settles_after};
+  CellRun run{.spec = planned.spec, .settles_after = planned.settles_after, .bias_check = planned.bias_check};
   run.spec.seed = seed_of(planned.seed_text, replicate);
   run.spec.threads = threads;
   return run;
@@ -60,6 +69,7 @@ std::optional<Replicate> run_replicate(const CellRun& run) {
   replicate.threads = spec.backend == Backend::cpu ? spec.threads : 0;
   auto& schedule = std::get<std::vector<std::int64_t>>(spec.measure_at);
 
+  StuckCheck check(run.bias_check);
   study::Pacer pacer(ensemble, run.goes_on);
   for (const std::int64_t step : schedule) {
     pacer.advance_to(step);
@@ -68,12 +78,16 @@ std::optional<Replicate> run_replicate(const CellRun& run) {
     measurement = {step, model::time_after(spec, step), pacer.divergence().count, {}};
     replicate.seconds_measuring += study::seconds_for([&] { measurement.estimates = ensemble.measure(spec.metrics); });
     if (measurement.diverged > 0) break;
-    if (run.settles_after && step >= *run.settles_after && has_just_settled(ensemble, replicate)) {
+    if (run.settles_after && step >= *run.settles_after && has_just_settled(ensemble, replicate) &&
+        !check.is_stuck(replicate)) {
       replicate.stopped_on_settling = true;
       break;
     }
   }
-  if (!replicate.stopped_on_settling) replicate.relaxation_time = relaxation_time_of(ensemble);
+  if (!replicate.stopped_on_settling) {
+    replicate.relaxation_time = relaxation_time_of(ensemble);
+    replicate.is_stuck = ends_flat(replicate) && check.is_stuck(replicate);
+  }
   schedule.resize(replicate.measurements.size());
   spec.steps = schedule.back();
   replicate.divergence = pacer.divergence();

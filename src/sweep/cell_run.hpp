@@ -15,6 +15,7 @@ struct CellRun {
   std::optional<std::int64_t> settles_after{};  ///< As a PlannedCell's.
   std::filesystem::path samples{};              ///< Where to save the final states, if anywhere.
   std::function<bool(std::int64_t step)> goes_on{};
+  BiasCheck bias_check = BiasCheck::none;
 };
 
 /// The run of one of a cell's replicates.

@@ -56,17 +56,20 @@ std::span<const Point> Curve::tail(double ratio) const {
 }
 
 Curve curve_of(std::span<const Replicate* const> replicates, const std::string& metric) {
-  Curve curve{.stopped_on_settling = true};
+  const Replicate* shortest =
+      std::ranges::min(replicates, {}, [](const Replicate* each) { return each->measurements.size(); });
+  Curve curve{.stopped_on_settling = shortest->stopped_on_settling};
   std::map<std::int64_t, Sums> by_step;
   for (const Replicate* replicate : replicates) {
     curve.relaxation_time += replicate->relaxation_time / double(replicates.size());
-    curve.stopped_on_settling &= replicate->stopped_on_settling;
-    for (const Measurement& measurement : replicate->measurements) {
+    curve.is_stuck |= replicate->is_stuck;
+    const std::span shared = std::span(replicate->measurements).first(shortest->measurements.size());
+    for (const Measurement& measurement : shared) {
       const auto estimate = std::ranges::find(measurement.estimates, metric, &Estimate::metric);
       if (estimate == measurement.estimates.end()) continue;
       curve.kind = std::max(curve.kind, estimate->kind);
       if (!estimate->value) {
-        if (&measurement == &replicate->measurements.back()) curve.why_short = estimate->method;
+        if (&measurement == &shared.back()) curve.why_short = estimate->method;
         continue;
       }
       Sums& sums = by_step[measurement.step];
@@ -98,6 +101,7 @@ bool is_flat(std::span<const Point> points, double errors, double slack) {
 }
 
 bool has_settled(const Curve& curve, double slack) {
+  if (curve.is_stuck) return false;
   if (curve.stopped_on_settling) return true;
   const std::span<const Point> tail = curve.tail(plateau_ratio);
   if (tail.empty() || tail.back().step == 0) return false;

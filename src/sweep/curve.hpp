@@ -18,11 +18,12 @@ struct Point {
 };
 
 struct Curve {
-  std::vector<Point> points{};  ///< Where a replicate has a value.
+  std::vector<Point> points{};  ///< Up to where the first replicate ended.
   Kind kind = Kind::exact;      ///< The weakest along it.
   std::string why_short{};      ///< Set if the last measurement has no value.
   double relaxation_time = 0;
   bool stopped_on_settling = false;
+  bool is_stuck = false;
 
   /// The points from the last step divided by `ratio` on.
   [[nodiscard]] std::span<const Point> tail(double ratio) const;

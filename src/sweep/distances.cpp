@@ -12,9 +12,23 @@ namespace mixula::sweeping {
 namespace {
 
 constexpr std::array distances{
-    Distance{"kl", Noise::centred},          Distance{"tv", Noise::positive},
-    Distance{"w1", Noise::positive},         Distance{"w2", Noise::in_squares},
-    Distance{"w_beta", Noise::positive},     Distance{"sliced_w2", Noise::in_squares},
+    Distance{"kl", Noise::centred},
+    Distance{"kl_gaussian", Noise::centred},
+    Distance{"kl_projected", Noise::centred},
+    Distance{"renyi2", Noise::centred},
+    Distance{"chi2", Noise::centred},
+    Distance{"fisher", Noise::centred},
+    Distance{"ksd", Noise::centred},
+    Distance{"mmd", Noise::centred},
+    Distance{"energy_distance", Noise::centred},
+    Distance{"w2", Noise::in_squares},
+    Distance{"w2_radial", Noise::in_squares},
+    Distance{"sliced_w2", Noise::in_squares},
+    Distance{"bures", Noise::in_squares},
+    Distance{"max_sliced_w2", Noise::in_squares},
+    Distance{"tv", Noise::positive},
+    Distance{"w1", Noise::positive},
+    Distance{"w_beta", Noise::positive},
 };
 
 }  // namespace

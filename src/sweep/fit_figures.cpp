@@ -103,9 +103,10 @@ void add_fit(report::Figure& figure, const Fit& fit, std::string label, int colo
   }
 }
 
-/// Starts at the first point that a fit used.
+/// Starts at the first point that is drawn.
 void add_guide(report::Figure& figure, const Fit& fit, double exponent, double offset, std::string label) {
-  const auto first = std::ranges::find(fit.points, "", &FitPoint::left_out);
+  const auto first = std::ranges::find_if(
+      fit.points, [](const FitPoint& point) { return point.y > 0 && (point.left_out.empty() || point.is_censored); });
   if (first == fit.points.end()) return;
   Series guide = line_through(first->x, first->y.value_or(0) * offset, exponent, first->x, fit.points.back().x);
   guide.label = std::move(label);

@@ -58,6 +58,11 @@ Identity identify(const Sweep& own, const std::optional<BiasGoal>& goal, const F
   Settings settings = settings_of(own.base, digests);
   if (!own.step_rule.empty()) settings["step_size"] = own.step_rule;
   if (goal) settings["step_size"] = {{goal->metric, goal->bias}};
+  if (settings.contains("metrics")) {
+    const std::vector<std::string> usual = Spec{}.metrics;
+    std::sort(settings["metrics"].begin(), settings["metrics"].end());
+    if (std::ranges::is_permutation(own.base.metrics, usual)) settings.erase("metrics");
+  }
   if (own.max_steps) settings["until_settled"] = true;
   if (!machine_is_swept) {
     settings.erase("backend");

@@ -63,6 +63,7 @@ Replicate replicate_from(const Json& json) {
                       .divergence = {.count = json.at("diverged")},
                       .warnings = json.at("warnings"),
                       .stopped_on_settling = json.at("stopped_on_settling"),
+                      .is_stuck = json.at("stuck"),
                       .relaxation_time = restored(json.at("relaxation_time")).value(),
                       .seconds_advancing = json.at("seconds_advancing"),
                       .seconds_measuring = json.at("seconds_measuring")};
@@ -98,6 +99,7 @@ std::string journal_line(const std::string& cell_id, std::int64_t number, const 
             {"first_diverged_step", first_diverged ? Json(*first_diverged) : Json()},
             {"warnings", replicate.warnings},
             {"stopped_on_settling", replicate.stopped_on_settling},
+            {"stuck", replicate.is_stuck},
             {"relaxation_time", stored(replicate.relaxation_time)},
             {"seconds_advancing", replicate.seconds_advancing},
             {"seconds_measuring", replicate.seconds_measuring},

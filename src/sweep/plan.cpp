@@ -12,9 +12,10 @@
 #include "input/checks.hpp"
 #include "io/sweep_file.hpp"
 #include "metrics/measurer.hpp"
-#include "model/parameters.hpp"
+#include "model/schedule.hpp"
 #include "sweep/distances.hpp"
 #include "sweep/identity.hpp"
+#include "sweep/parameter_filter.hpp"
 #include "sweep/pool.hpp"
 
 namespace mixula::sweeping {
@@ -24,26 +25,6 @@ constexpr std::int64_t max_ensembles = 1'000'000;
 
 bool names_component(const Axis& axis) {
   return axis.key.find('.') == std::string::npos || axis.key.ends_with(".name");
-}
-
-/// Under a swept name, a component keeps those of the base's parameters that the new name has too.
-void drop_foreign_parameters(const Catalog& known, const Spec& base, Spec& spec) {
-  for (const auto& [member, entries] :
-       {std::pair{&Spec::potential, &known.potentials}, std::pair{&Spec::scheme, &known.schemes},
-        std::pair{&Spec::init, &known.starts}, std::pair{&Spec::preconditioner, &known.preconditioners}}) {
-    const auto takes = [entries = entries](const Component& component, std::string_view parameter) {
-      const auto entry = std::ranges::find(*entries, component.name, &CatalogEntry::name);
-      return entry != entries->end() && std::ranges::count(entry->parameters, parameter) > 0;
-    };
-    const Component& before = base.*member;
-    Component& now = spec.*member;
-    if (takes(before, model::any_name) && takes(now, model::any_name)) continue;
-    std::erase_if(now.parameters, [&](const auto& parameter) {
-      const std::string& name = parameter.first;
-      const bool was_taken = takes(before, name) || takes(before, model::any_name);
-      return before.parameters.contains(name) && was_taken && !takes(now, name);
-    });
-  }
 }
 
 void check_grid(const Sweep& grid) {
@@ -75,6 +56,22 @@ std::vector<std::int64_t> open_ended_steps(const Spec& spec) {
     if (step > steps.back()) steps.push_back(step);
   }
   return steps;
+}
+
+/// Underdamped chains swing about the target, and geometric spacing would step over whole swings.
+void add_steps_for_oscillation(const model::Problem& problem, Spec& spec) {
+  const auto friction = problem.spec.scheme.parameters.find("friction");
+  if (friction == problem.spec.scheme.parameters.end()) return;
+  constexpr double most_added = 4000;
+  // An unknown step is taken at a share of the target's width, as a stable one must be.
+  const double width = problem.limits_follow_from_profile() ? problem.laws.coordinate_sd : 0;
+  const bool is_known = spec.step_size > 0 && width > 0;
+  const double spacing = is_known ? std::ceil(0.2 * width / spec.step_size) : 1;
+  const double swinging = is_known ? 20 / (friction->second.values.front() * spec.step_size) : 1000;
+  const auto last = std::int64_t(std::min({swinging, most_added * spacing, double(spec.steps)}));
+  auto& steps = std::get<std::vector<std::int64_t>>(spec.measure_at);
+  for (std::int64_t step = 0; step < last; step += std::int64_t(spacing)) steps.push_back(step);
+  spec.measure_at = model::measuring_steps(spec);
 }
 
 double step_by_rule(const std::string& rule, std::int64_t dim) {
@@ -116,6 +113,7 @@ void plan_cell(Sweep own, const FileDigests& digests, bool machine_is_swept, Pla
   planned.cell.id = identity.id;
   planned.seed_text = identity.seed_text;
 
+  const bool is_spaced_for_us = spec.measure_at.index() == 0 && (own.max_steps || own.convergence);
   if (own.max_steps) {
     require_between("max_steps", *own.max_steps, std::max<std::int64_t>(spec.steps, 1), max_steps);
     planned.settles_after = std::exchange(spec.steps, *own.max_steps);
@@ -138,6 +136,10 @@ void plan_cell(Sweep own, const FileDigests& digests, bool machine_is_swept, Pla
     require_positive("step_size", spec.step_size);
   }
   if (problem.limits_follow_from_profile()) planned.variance = std::pow(problem.laws.coordinate_sd, 2);
+  if (is_spaced_for_us) add_steps_for_oscillation(problem, spec);
+  planned.bias_check = problem.scheme.functor.needs.may_reject
+                           ? BiasCheck::is_zero
+                           : (problem.target.has_draws() ? BiasCheck::from_target : BiasCheck::none);
   const backend::Matrix states = backend::extents(spec.chains, spec.dim, problem.scalar_bytes());
   planned.spec = spec;
   planned.bytes = 2 * planned.width() * states.scalar_bytes + metrics::bytes_for_measuring(problem.spec, &problem, states, spec.chains);
@@ -191,7 +193,7 @@ Plan make_plan(const Sweep& grid) {
   Sweep shared = grid;
   shared.axes.clear();
   const FileDigests digests;
-  const Catalog known = catalog();
+  const ParameterFilter filter(grid);
   plan.cells.resize(places.size());
   for_each_index(places.size(), plan.threads, [&](std::size_t index) {
     const Place& place = places[index];
@@ -206,12 +208,19 @@ Plan make_plan(const Sweep& grid) {
         for (std::size_t a = 0; a < grid.axes.size(); ++a) {
           if (names_component(grid.axes[a]) == names) io::apply({grid.axes[a].key, grid.axes[a].values[place[a]]}, own);
         }
-        if (names) drop_foreign_parameters(known, shared.base, own.base);
+      }
+      for (const std::string& key : filter.apply(own.base)) {
+        const auto axis = std::size_t(std::ranges::find(plan.keys, key) - plan.keys.begin());
+        if (axis == plan.keys.size()) continue;
+        // The other values of this axis would give the same cell again.
+        if (place[axis] > 0) return;
+        cell.labels[axis].clear();
       }
       plan_cell(std::move(own), digests, machine_is_swept, plan.cells[index]);
     });
   });
 
+  std::erase_if(plan.cells, [](const PlannedCell& planned) { return planned.cell.id.empty(); });
   std::set<std::string_view> ids;
   for (const PlannedCell& planned : plan.cells) {
     if (!ids.insert(planned.cell.id).second) {
@@ -227,7 +236,8 @@ Plan make_plan(const Sweep& grid) {
 std::string describe(const std::vector<std::string>& keys, const Cell& cell, const std::vector<std::string>& skipped) {
   std::vector<std::string> parts;
   for (std::size_t a = 0; a < keys.size(); ++a) {
-    if (std::ranges::count(skipped, keys[a]) == 0) parts.push_back(keys[a] + " = " + cell.labels[a]);
+    if (std::ranges::count(skipped, keys[a]) == 0 && !cell.labels[a].empty())
+      parts.push_back(keys[a] + " = " + cell.labels[a]);
   }
   if (cell.tuned_for && std::ranges::count(skipped, "epsilon") == 0) {
     parts.push_back(fmt::format("epsilon = {}", *cell.tuned_for));

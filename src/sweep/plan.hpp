@@ -15,6 +15,9 @@ struct BiasGoal {
   double bias;
 };
 
+/// How to learn the level at which a cell's distances should settle.
+enum class BiasCheck { none, from_target, is_zero };
+
 struct PlannedCell {
   Cell cell;
   /// With dim and the measuring steps filled in. Its `steps` is the budget of a cell that runs until settled.
@@ -25,6 +28,7 @@ struct PlannedCell {
   std::optional<BiasGoal> goal{};               ///< Where the step is still to be tuned.
   double variance = 1;                          ///< Of one of the target's coordinates, where that is known.
   double bytes = 0;
+  BiasCheck bias_check = BiasCheck::none;
 
   [[nodiscard]] std::int64_t expected_steps() const;
   [[nodiscard]] double width() const { return double(spec.chains) * double(spec.dim); }

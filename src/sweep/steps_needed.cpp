@@ -40,12 +40,20 @@ double first_crossing(std::span<const Point> points, double epsilon, double erro
   return std::lerp(before.step, after->step, std::log(raised(before) / epsilon) / std::log(raised(before) / low));
 }
 
+bool is_above(const Point& point, double epsilon) {
+  return std::isinf(point.value) || point.value - confidence * point.error > epsilon;
+}
+
+/// All of the points, if none is above epsilon.
+std::span<const Point> from_last_above(std::span<const Point> points, double epsilon) {
+  const auto last =
+      std::find_if(points.rbegin(), points.rend(), [&](const Point& point) { return is_above(point, epsilon); });
+  return last == points.rend() ? points : std::span(last.base() - 1, points.end());
+}
+
 Verdict crossed(StepsNeeded needed, std::span<const Point> points) {
   const double epsilon = needed.epsilon;
-  const auto last_above = std::find_if(points.rbegin(), points.rend(), [&](const Point& point) {
-    return std::isinf(point.value) || point.value - confidence * point.error > epsilon;
-  });
-  if (last_above != points.rend()) points = {last_above.base() - 1, points.end()};
+  points = from_last_above(points, epsilon);
   const double step = first_crossing(points, epsilon, 0);
   if (step == 0) {
     needed.status = Status::already_below;
@@ -56,7 +64,13 @@ Verdict crossed(StepsNeeded needed, std::span<const Point> points) {
   // The noise along a curve is rough, so a wider shift reads its effect more steadily.
   const double earlier = (step - first_crossing(points, epsilon, -confidence)) / confidence;
   const double later = (first_crossing(points, epsilon, confidence) - step) / confidence;
-  const Crossing crossing{step, earlier, later};
+  // The wider the gap between two measurements, the less is known of the curve in it: at a factor of two, nothing.
+  const auto after = std::ranges::lower_bound(points, step, {}, &Point::step);
+  const double before = after == points.begin() ? 0 : (after - 1)->step;
+  const double unknown = after->step - before > 1 ? std::min(1.0, std::pow(2 * (1 - before / after->step), 2)) : 0;
+  if (unknown == 1) needed.note = fmt::format("no step between {} and {} was measured", before, after->step);
+  const Crossing crossing{step, std::hypot(earlier, unknown * (step - before) / 1.96),
+                          std::hypot(later, unknown * (after->step - step) / 1.96)};
   needed.steps = std::llround(crossing.steps_at(0));
   needed.low = std::llround(crossing.steps_at(-1.96));
   needed.high = std::llround(crossing.steps_at(1.96));
@@ -81,6 +95,12 @@ std::string divergence_in(const Cell& cell) {
 std::string budget_advice(const Curve& curve) {
   const Point& last = curve.points.back();
   if (last.step == 0) return "no step was taken";
+  if (curve.is_stuck) {
+    return fmt::format(
+        "stuck at {:.3g} after {:.0f} steps, more than the step's bias: a mode is out of reach, or steps are "
+        "rejected; it needs far more steps, or another start",
+        last.value, last.step);
+  }
   // A transient in the mean decays by e in a relaxation time, and the plateau must then last as long again.
   const double left = std::log(std::max(1.0, std::min(std::abs(last.value) / last.error, 1e9)));
   const double time = 2.5 * (last.time + (2 + left) * curve.relaxation_time);
@@ -109,10 +129,15 @@ Verdict judge(const Cell& cell, const Curve& curve, const std::string& metric, d
                                                    plateau.floor, roughly(wanted)));
   }
   const double margin = epsilon - plateau.value;
-  if (!has_settled(curve, std::abs(margin) / 8)) return failed(Status::censored, budget_advice(curve));
+  if (!has_settled(curve, std::min(std::abs(margin), std::max(plateau.value, epsilon)) / 8)) {
+    Verdict verdict = failed(Status::censored, budget_advice(curve));
+    const Point& last = from_last_above(curve.points, epsilon).front();
+    if (is_above(last, epsilon)) verdict.crossing.step = last.step;
+    return verdict;
+  }
   if (margin <= 0) {
-    return failed(Status::bias_above_eps, fmt::format("{} settles at {:.3g} +- {:.2g}; lower the step", metric,
-                                                      plateau.value, plateau.error));
+    return failed(Status::bias_above_eps,
+                  fmt::format("{} settles at {:.3g} +- {:.2g}; lower the step", metric, plateau.value, plateau.error));
   }
   const double noise = curve.tail(2).front().error;
   if (margin < confidence * noise) {

@@ -21,7 +21,7 @@ struct Crossing {
 
 struct Verdict {
   StepsNeeded needed;
-  Crossing crossing{};  ///< For the status `ok`.
+  Crossing crossing{};  ///< For the status `ok`; for `censored`, the last step that was above epsilon.
 };
 
 /// `curve` is the cell's, for `metric`.

@@ -130,6 +130,14 @@ std::vector<std::string> warnings_of(const SweepResult& result) {
   tell_of_cells(divergence_in);
   tell_of_cells(
       [](const Cell& cell) { return fmt::format("{}", fmt::join(cell.replicates.begin()->second.warnings, "; ")); });
+  constexpr std::int64_t few_steps = 5;
+  const auto is_small = [](const StepsNeeded& needed) {
+    return needed.status == Status::ok && needed.steps < few_steps;
+  };
+  if (!result.fits.empty() && std::ranges::any_of(result.steps, is_small)) {
+    warnings.push_back(fmt::format(
+        "some K are under {}, where rounding to whole steps bends a fit; use a smaller epsilon or step", few_steps));
+  }
   if (result.interrupted)
     warnings.emplace_back("the sweep was stopped; the same command runs the cells that are missing");
   return warnings;

@@ -48,7 +48,13 @@ void estimate_smoothness(const Field& field, const Growth& growth, Assumptions& 
 Dissipativity estimate_dissipativity(const Field& field, Rational beta) {
   const Strain weakest = weakest_push(field, beta.value());
   if (weakest.x.empty()) return {};
-  if (beta > 0 && weakest.value < 0) return {{estimated}, beta};
+  // A push that keeps dipping to zero is found only nearly so, and shows against its size a little farther out.
+  double nearby = 0;
+  for (const double factor : {1.1, 1.3, 1.7}) {
+    const Point x = scaled(factor, weakest.x);
+    nearby = std::max(nearby, dot(field.gradient(x), x) / std::pow(norm(x), beta.value()));
+  }
+  if (beta > 0 && -weakest.value > 1e-4 * nearby) return {{estimated}, beta};
   return {{Verdict::fails, fmt::format("<grad U, x> is {:.4g} as far out as x = {}",
                                        dot(field.gradient(weakest.x), weakest.x), text_of(weakest.x))}};
 }

@@ -113,7 +113,7 @@ Strain weakest_push(const Field& field, double beta) {
 }
 
 Strain farthest_concavity(const Field& field) {
-  return Searcher(field, {1e-5, 1e4}).maximise([&](const Point& x, const Point& y) {
+  const auto score = [&](const Point& x, const Point& y) {
     const Point apart = moved(x, -1, y);
     const double nearest = std::min(norm(x), norm(y));
     // The segment must stay about as far out as its ends.
@@ -121,7 +121,18 @@ Strain farthest_concavity(const Field& field) {
     const Point at_x = field.gradient(x);
     const double bend = dot(moved(at_x, -1, field.gradient(y)), apart);
     return bend < -100 * rounding * (norm(at_x) + 1 / field.scale) * norm(apart) ? nearest : nothing;
-  });
+  };
+  Strain farthest = Searcher(field, {1e-5, 1e4}).maximise(score);
+  if (field.dim > 2) return farthest;
+  // Random pairs miss a narrow bump, so a profile's axis is also walked inwards, by a thousandth at a time.
+  for (const double side : {-1.0, 1.0}) {
+    Point x(field.dim);
+    for (x[0] = side * 1e3 * field.scale; norm(x) > std::max(farthest.value, 1e-2 * field.scale); x[0] *= 0.999) {
+      const Point y = scaled(0.999, x);
+      if (const double value = score(x, y); value > farthest.value) farthest = {value, x, y};
+    }
+  }
+  return farthest;
 }
 
 }  // namespace mixula::theory

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+
+#include "sweep/plan.hpp"
+
+namespace mixula::sweeping {
+
+/// Chains behind a barrier, or whose steps are nearly all rejected, give a flat curve too. A few others that start at
+/// the target show the bias alone, and so tell the two apart.
+class StuckCheck {
+ public:
+  explicit StuckCheck(BiasCheck how) : how_(how) {}
+
+  /// Whether a distance of the replicate's last measurement is clearly more than the step's bias.
+  [[nodiscard]] bool is_stuck(const Replicate& replicate);
+
+ private:
+  [[nodiscard]] Estimate bias_after(const Replicate& replicate, const std::string& metric);
+
+  BiasCheck how_;
+  std::optional<Ensemble> from_target_;
+};
+
+}  // namespace mixula::sweeping
