@@ -130,7 +130,7 @@ std::vector<std::string> warnings_of(const SweepResult& result) {
   tell_of_cells(divergence_in);
   tell_of_cells(
       [](const Cell& cell) { return fmt::format("{}", fmt::join(cell.replicates.begin()->second.warnings, "; ")); });
-  constexpr std::int64_t few_steps = 5;
+  static constexpr std::int64_t few_steps = 5;
   const auto is_small = [](const StepsNeeded& needed) {
     return needed.status == Status::ok && needed.steps < few_steps;
   };
