@@ -69,7 +69,7 @@ def compare(runner: Runner, dims: list[int]) -> list[Json]:
 def compare_models(runner: Runner) -> list[Json]:
     if find_spec("numpy") is None:
         return []
-    import models  # noqa: PLC0415 (it needs NumPy, which the other rows can do without)
+    import models
 
     cores = 1 if runner.backend == "cpu" else len(usable_cores())
     return [

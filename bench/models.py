@@ -12,7 +12,9 @@ Array = NDArray[np.float64]
 
 def cases(backend: str) -> dict[str, Case]:
     def work(dim: int, chains: int, steps: int, step_size: float) -> Workload:
-        return Workload(dim, chains, steps, step_size) if backend == "cpu" else Workload(dim, 65536, 10 * steps, step_size)
+        return (
+            Workload(dim, chains, steps, step_size) if backend == "cpu" else Workload(dim, 65536, 10 * steps, step_size)
+        )
 
     return {
         "smoothed": Case("power-mix", "smoothed", work(128, 8192, 100, 0.005)),

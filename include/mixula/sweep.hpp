@@ -65,9 +65,9 @@ struct CellForecast {
   std::vector<std::string> labels;  ///< One for each swept key.
   std::int64_t dim = 0;
   std::int64_t replicates_left = 0;
-  std::int64_t steps = 0;  ///< A guess, for a cell that runs until it has settled.
-  double bytes = 0;        ///< An upper bound.
-  double seconds = 0;      ///< For the replicates left, with the whole machine.
+  std::int64_t steps = 0;          ///< A guess, for a cell that runs until it has settled.
+  double bytes = 0;                ///< An upper bound.
+  double seconds = 0;              ///< For the replicates left, with the whole machine.
   std::vector<Estimate> floors{};  ///< Of one replicate. Only `metric` and `floor` are set.
 };
 

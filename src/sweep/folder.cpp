@@ -42,8 +42,9 @@ void rewrite_journal(const fs::path& out, const Plan& plan) {
 bool adopt_stored(const SweepOptions& options, Plan& plan) {
   const fs::path& out = options.out;
   if (const char* name = options.force ? nullptr : foreign_file(out)) {
-    require(false, "out", out.string(),
-            fmt::format("already holds other results ({}); choose another folder, or pass --force to replace them", name));
+    require(
+        false, "out", out.string(),
+        fmt::format("already holds other results ({}); choose another folder, or pass --force to replace them", name));
   }
   Stored stored = read_journal(out);
   for (PlannedCell& planned : plan.cells) {
@@ -53,7 +54,8 @@ bool adopt_stored(const SweepOptions& options, Plan& plan) {
       Replicate& replicate = found->second;
       const bool has_ended = replicate.stopped_on_settling || replicate.divergence.count > 0;
       // One that ran out of a smaller budget is run again.
-      if (has_ended || replicate.spec.steps == planned.spec.steps) planned.cell.replicates[number] = std::move(replicate);
+      if (has_ended || replicate.spec.steps == planned.spec.steps)
+        planned.cell.replicates[number] = std::move(replicate);
       stored.erase(found);
     }
   }
@@ -89,7 +91,8 @@ Folder::Folder(const SweepOptions& options, Plan& plan) : path_(options.out / jo
 }
 
 void Folder::keep(const Cell& cell, std::int64_t number, const Replicate& replicate) {
-  if (std::fputs(journal_line(cell.id, number, replicate).c_str(), journal_.get()) < 0 || std::fflush(journal_.get()) != 0) {
+  if (std::fputs(journal_line(cell.id, number, replicate).c_str(), journal_.get()) < 0 ||
+      std::fflush(journal_.get()) != 0) {
     throw std::system_error(errno, std::generic_category(), "cannot write " + path_.string());
   }
 }

@@ -1,4 +1,5 @@
-// cells.jsonl: a line for each finished replicate, added as it ends. Everything else in a sweep's folder follows from it.
+// cells.jsonl: a line for each finished replicate, added as it ends. Everything else in a sweep's folder follows from
+// it.
 #pragma once
 
 #include <mixula/sweep_result.hpp>

@@ -142,7 +142,8 @@ void plan_cell(Sweep own, const FileDigests& digests, bool machine_is_swept, Pla
                            : (problem.target.has_draws() ? BiasCheck::from_target : BiasCheck::none);
   const backend::Matrix states = backend::extents(spec.chains, spec.dim, problem.scalar_bytes());
   planned.spec = spec;
-  planned.bytes = 2 * planned.width() * states.scalar_bytes + metrics::bytes_for_measuring(problem.spec, &problem, states, spec.chains);
+  planned.bytes = 2 * planned.width() * states.scalar_bytes +
+                  metrics::bytes_for_measuring(problem.spec, &problem, states, spec.chains);
 }
 
 /// Where a cell lies on each axis.

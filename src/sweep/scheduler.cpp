@@ -77,7 +77,8 @@ class Scheduler {
 
   void run_one(const Job& job, CellRun run, const Keep& keep) {
     Cell& cell = job.planned->cell;
-    if (run.spec.save_samples) run.samples = options_->out / "samples" / fmt::format("{}-{}.npy", cell.id, job.replicate);
+    if (run.spec.save_samples)
+      run.samples = options_->out / "samples" / fmt::format("{}-{}.npy", cell.id, job.replicate);
     const double expected = job.planned->expected_updates();
     double counted = 0;
     run.goes_on = [&](std::int64_t step) {
@@ -160,6 +161,8 @@ class Scheduler {
 
 }  // namespace
 
-bool run_missing(Plan& plan, const SweepOptions& options, const Keep& keep) { return Scheduler(plan, options).run(keep); }
+bool run_missing(Plan& plan, const SweepOptions& options, const Keep& keep) {
+  return Scheduler(plan, options).run(keep);
+}
 
 }  // namespace mixula::sweeping

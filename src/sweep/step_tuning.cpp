@@ -64,7 +64,8 @@ std::optional<double> exact_step_for(const PlannedCell& planned) {
   spec.auto_step_size = false;
   // The first try is a quarter of what a Gaussian of the same variance would take.
   const auto dim = double(spec.dim);
-  const double gaussian_kl = find_distance(goal.metric)->order() == 2 ? goal.bias : goal.bias * goal.bias / planned.variance;
+  const double gaussian_kl =
+      find_distance(goal.metric)->order() == 2 ? goal.bias : goal.bias * goal.bias / planned.variance;
   StepSearch search(goal, planned.variance * std::min(0.1, std::sqrt(gaussian_kl / dim)));
   for (int tries = 0; tries < most_tries && !search.is_cornered(); ++tries) {
     spec.step_size = search.step();
