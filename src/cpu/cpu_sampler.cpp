@@ -41,6 +41,12 @@ void CpuSampler::restart(Index step) {
   divergence_ = {};
 }
 
+void CpuSampler::resume(const backend::Progress& progress) {
+  order_.first_step = progress.step;
+  order_.fresh = progress.step == progress.opening_step;
+  divergence_ = {.first_step = progress.first_diverged};
+}
+
 void CpuSampler::walk(int steps) {
   order_.steps = steps;
   divergence_.count = 0;

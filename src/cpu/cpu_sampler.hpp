@@ -1,12 +1,13 @@
 #pragma once
 
 #include "backend/device.hpp"
+#include "backend/resumable.hpp"
 #include "cpu/potential_code.hpp"
 #include "cpu/workers.hpp"
 
 namespace mixula::cpu {
 
-class CpuSampler final : public backend::Sampler {
+class CpuSampler final : public backend::Sampler, public backend::Resumable {
  public:
   CpuSampler(backend::Device& device, Workers& workers, const backend::Matrix& states,
              const backend::Dynamics& dynamics, const ChainOptions& options);
@@ -18,6 +19,10 @@ class CpuSampler final : public backend::Sampler {
   [[nodiscard]] double* accepted() override {
     return scheme_.needs.may_reject ? accepted_.view().as<double>() : nullptr;
   }
+  [[nodiscard]] std::vector<backend::ChainArray> carried() override {
+    return backend::carried_by_scheme(states_, model_.second, accepted());
+  }
+  void resume(const backend::Progress& progress) override;
 
  private:
   void walk(int steps);

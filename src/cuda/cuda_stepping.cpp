@@ -4,6 +4,7 @@
 #include <string_view>
 #include <utility>
 
+#include "backend/resumable.hpp"
 #include "cuda/compiler.hpp"
 #include "cuda/runtime.hpp"
 
@@ -47,26 +48,33 @@ class LoadedKernel {
   cudaKernel_t kernel_ = nullptr;
 };
 
-class CudaSampler final : public backend::Sampler {
+class CudaSampler final : public backend::Sampler, public backend::Resumable {
  public:
   CudaSampler(const Matrix& states, Dynamics dynamics, const ChainOptions& options, cudaStream_t stream)
-      : states_(states.data),
+      : states_(states),
         dynamics_(std::move(dynamics)),
         stream_(stream),
         launcher_(options, states.scalar_bytes, footprint_of(dynamics_), stream),
         kernel_(compile_advance(states.scalar_bytes, launcher_.shape(), dynamics_, current_card()), stream) {}
 
   void advance(Index steps) override {
-    launcher_.advance(kernel_.get(), states_, dynamics_.potential.value.get(), dynamics_.scheme.value.get(), steps,
+    launcher_.advance(kernel_.get(), states_.data, dynamics_.potential.value.get(), dynamics_.scheme.value.get(), steps,
                       stream_, dynamics_.whitening.value_or(Whitening{}));
   }
   void restart(Index step) override { launcher_.restart(step, stream_); }
   void set_step_size(double step_size) override { launcher_.set_step_size(step_size); }
   double* accepted() override { return launcher_.accepted(); }
   Divergence divergence() override { return launcher_.divergence(stream_); }
+  std::vector<backend::ChainArray> carried() override {
+    return backend::carried_by_scheme(states_, dynamics_.scheme.needs.keeps_second ? launcher_.second() : nullptr,
+                                      accepted());
+  }
+  void resume(const backend::Progress& progress) override {
+    launcher_.resume(progress.step, progress.opening_step, progress.first_diverged, stream_);
+  }
 
  private:
-  void* states_;
+  Matrix states_;
   Dynamics dynamics_;
   cudaStream_t stream_;
   kernels::Launcher launcher_;

@@ -117,6 +117,13 @@ void Launcher::advance(const void* kernel, void* states, const void* potential, 
 
 void Launcher::restart(std::int64_t step, cudaStream_t stream) { gpu::open_ledger(ledger(), step, stream); }
 
+void Launcher::resume(std::int64_t step, std::int64_t opening_step, std::optional<std::int64_t> first_diverged,
+                      cudaStream_t stream) {
+  const Ledger resumed{step, opening_step, 0, 0, static_cast<unsigned long long>(first_diverged.value_or(-1))};
+  check(cudaMemcpyAsync(ledger(), &resumed, sizeof resumed, cudaMemcpyHostToDevice, stream), "cudaMemcpyAsync");
+  check(cudaStreamSynchronize(stream), "cudaStreamSynchronize");
+}
+
 Divergence Launcher::divergence(cudaStream_t stream) const {
   Ledger copy{};
   check(cudaMemcpyAsync(&copy, ledger(), sizeof copy, cudaMemcpyDeviceToHost, stream), "cudaMemcpyAsync");

@@ -1,6 +1,8 @@
 #include "io/staged_file.hpp"
 
 #include <fmt/core.h>
+#include <fnmatch.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <random>
@@ -12,8 +14,13 @@ namespace mixula::io {
 StagedFile::StagedFile(std::filesystem::path path)
     : path_(std::move(path)),
       staged_(fmt::format("{}.{:08x}.partial", path_.string(), std::random_device()())),
-      file_(std::fopen(staged_.c_str(), "wbx")) {
+      file_(std::fopen(staged_.c_str(), "wbxe")) {
   if (file_ == nullptr) fail();
+  try {
+    static_cast<void>(lock_.emplace(staged_, OpenFile::Access::write).try_lock());
+  } catch (const std::system_error&) {
+    // The file can be written all the same.
+  }
 }
 
 StagedFile::~StagedFile() {
@@ -35,8 +42,30 @@ void StagedFile::commit() {
   std::filesystem::rename(staged_, path_);
 }
 
+void StagedFile::commit_durably() {
+  flush();
+  if (fsync(fileno(file_)) != 0) fail();
+  commit();
+  OpenFile(std::filesystem::absolute(path_).parent_path(), OpenFile::Access::read).sync();
+}
+
 void StagedFile::fail() const {
   throw std::system_error(errno, std::generic_category(), "cannot write " + path_.string());
+}
+
+void remove_stale_files(const std::filesystem::path& folder) {
+  const std::string pattern = fmt::format("*.{0}{0}{0}{0}{0}{0}{0}{0}.partial", "[0-9a-f]");
+  std::error_code ignored;
+  for (const std::filesystem::directory_entry& entry : std::filesystem::directory_iterator(folder, ignored)) {
+    if (fnmatch(pattern.c_str(), entry.path().filename().c_str(), 0) != 0) continue;
+    if (!is_regular_file(entry.symlink_status(ignored))) continue;
+    try {
+      const OpenFile file(entry.path(), OpenFile::Access::write);
+      if (file.try_lock() == OpenFile::Lock::taken) std::filesystem::remove(entry.path());
+    } catch (const std::system_error&) {
+      // It is another user's, or was renamed meanwhile.
+    }
+  }
 }
 
 }  // namespace mixula::io

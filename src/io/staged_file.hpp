@@ -2,7 +2,10 @@
 
 #include <cstdio>
 #include <filesystem>
+#include <optional>
 #include <string_view>
+
+#include "io/open_file.hpp"
 
 namespace mixula::io {
 
@@ -18,6 +21,11 @@ class StagedFile {
   void write(std::string_view bytes);
   void flush();
   void commit();
+  /// Returns once the file, under its name, would outlast a power cut.
+  void commit_durably();
+
+  /// Where the file is until then.
+  [[nodiscard]] const std::filesystem::path& staged_path() const { return staged_; }
 
  private:
   [[noreturn]] void fail() const;
@@ -25,7 +33,11 @@ class StagedFile {
   std::filesystem::path path_;
   std::filesystem::path staged_;
   std::FILE* file_;
+  std::optional<OpenFile> lock_;  ///< Tells the file from one that a killed process left.
 };
+
+/// Removes the staged files of processes that are gone. What it cannot lock or remove, it leaves.
+void remove_stale_files(const std::filesystem::path& folder);
 
 inline void write_file(const std::filesystem::path& path, std::string_view bytes) {
   StagedFile file(path);

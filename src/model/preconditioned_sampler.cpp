@@ -50,4 +50,14 @@ void PreconditionedSampler::restart(Index step) {
   inner_->restart(step);
 }
 
+std::vector<backend::ChainArray> PreconditionedSampler::carried() {
+  std::vector<backend::ChainArray> arrays = dynamic_cast<Resumable&>(*inner_).carried();
+  arrays.push_back({"whitened", whitened_.view()});
+  return arrays;
+}
+
+void PreconditionedSampler::resume(const backend::Progress& progress) {
+  dynamic_cast<Resumable&>(*inner_).resume(progress);
+}
+
 }  // namespace mixula::model

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "backend/resumable.hpp"
 #include "model/preconditioner.hpp"
 #include "model/tables.hpp"
 
@@ -9,7 +10,7 @@ namespace mixula::model {
 
 /// Advances a whitened copy of the states, and writes them back in the user's coordinates. The copy is read from the
 /// states only at a restart, so rounding does not depend on where the run pauses.
-class PreconditionedSampler final : public backend::Sampler {
+class PreconditionedSampler final : public backend::Sampler, public backend::Resumable {
  public:
   PreconditionedSampler(backend::Device& device, const backend::Matrix& states, backend::Dynamics dynamics,
                         const ChainOptions& options, const Preconditioner& map);
@@ -22,6 +23,8 @@ class PreconditionedSampler final : public backend::Sampler {
   void set_step_size(double step_size) override { inner_->set_step_size(step_size); }
   [[nodiscard]] Divergence divergence() override { return inner_->divergence(); }
   [[nodiscard]] double* accepted() override { return inner_->accepted(); }
+  [[nodiscard]] std::vector<backend::ChainArray> carried() override;
+  void resume(const backend::Progress& progress) override;
 
  private:
   backend::Matrix states_;

@@ -52,12 +52,17 @@ class Launcher {
 
   /// Steps accepted by each chain; null for a scheme that never rejects.
   [[nodiscard]] double* accepted() const noexcept { return static_cast<double*>(accepted_.get()); }
+  /// The scheme's second vector, laid out like the states, if it is in memory.
+  [[nodiscard]] void* second() const noexcept { return second_.get(); }
 
   /// `kernel` is an advance_kernel of this shape. Zero steps only test the states for divergence.
   void advance(const void* kernel, void* states, const void* potential, const void* scheme, std::int64_t steps,
                cudaStream_t stream, const Whitening& whitening = {});
   void set_step_size(double step_size) noexcept { options_.step_size = step_size; }
   void restart(std::int64_t step, cudaStream_t stream);
+  /// Goes on from a checkpoint, keeping what second() and accepted() hold. Waits.
+  void resume(std::int64_t step, std::int64_t opening_step, std::optional<std::int64_t> first_diverged,
+              cudaStream_t stream);
   [[nodiscard]] Divergence divergence(cudaStream_t stream) const;
 
  private:
