@@ -10,6 +10,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace mixula {
@@ -21,6 +22,10 @@ class Ensemble {
   /// Checks the spec, draws the start, and runs any warm-up. Throws InputError, before any work, if the spec cannot be
   /// run.
   explicit Ensemble(const Spec& spec);
+  /// Goes on from checkpoint(), with no warm-up: bit for bit on one back end and machine, and to rounding on another.
+  /// Throws InputError if the file is damaged, or if an input file or any key has changed but steps, measure_at,
+  /// backend, threads and save_samples.
+  Ensemble(const Spec& spec, const std::filesystem::path& checkpoint);
   Ensemble(Ensemble&& other) noexcept;
   Ensemble& operator=(Ensemble&& other) noexcept;
   ~Ensemble();
@@ -41,6 +46,8 @@ class Ensemble {
 
   /// The states, chains x dim and row-major. A diverged chain is NaN.
   [[nodiscard]] std::vector<double> states() const;
+  /// The same for `count` rows from `first` on.
+  [[nodiscard]] std::vector<double> states(std::int64_t first, std::int64_t count) const;
 
   /// Replaces the states and the step number, and forgets past divergence. Distances that rest on a symmetry of the
   /// spec's start are lower bounds from then on. baoab draws new velocities, and acceptance is counted anew.
@@ -48,6 +55,12 @@ class Ensemble {
 
   /// Writes the states as a .npy file in the ensemble's precision.
   void save(const std::filesystem::path& file) const;
+
+  /// Writes all that the ensemble needs to go on, and any attachments as further sections (docs/checkpoints.md). The
+  /// file is replaced only once the new one is whole and on the disk. Throws std::system_error.
+  void checkpoint(const std::filesystem::path& file, std::span<const std::string_view> attachments = {}) const;
+  /// Stands for the keys and input files that may not change on resuming.
+  [[nodiscard]] std::string fingerprint() const;
 
   [[nodiscard]] std::int64_t step() const noexcept;
   /// The sum of the step sizes so far.

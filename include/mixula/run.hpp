@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,10 +19,25 @@ struct Measurement {
   std::vector<Estimate> estimates;
 };
 
+/// Chains by their numbers, which start at the spec's first_chain. Both ends are included.
+struct ChainRange {
+  std::int64_t first = 0;
+  std::int64_t last = first;
+};
+
 struct RunOptions {
   std::filesystem::path out{};  ///< The folder for the results; empty writes nothing.
   bool force = false;           ///< Replaces results that `out` already holds.
   bool report = true;           ///< Draws report.html and figures/ in `out`.
+  /// Goes on from the checkpoint in `out`, or starts from the beginning if there is none yet. The measurements made
+  /// before it are handed over again.
+  bool resume = false;
+  bool checkpoint = true;  ///< Writes checkpoints in `out`: now and then, when stopped, and at the end of a long run.
+  /// Seconds between them. By default 60, or longer if they would take more than 2.5% of the time. With this or
+  /// `resume`, even a short run ends with one.
+  std::optional<double> checkpoint_every{};
+  std::vector<ChainRange> trajectory{};  ///< The chains to follow in trajectory.npy, in this order.
+  std::int64_t trajectory_every = 1;     ///< Steps between its frames.
   std::function<void(const Ensemble&)> on_start{};
   /// Called several times a second with the step reached. Returning false ends the run there, with its files written.
   std::function<bool(std::int64_t step)> on_progress{};
@@ -38,7 +54,8 @@ struct RunResult {
   bool interrupted = false;
   double seconds_advancing = 0;
   double seconds_measuring = 0;
-  Report report{};  ///< A failure to draw is told here, and never thrown.
+  std::filesystem::path checkpoint{};  ///< The file, if it holds the step at which the run ended.
+  Report report{};                     ///< A failure to draw is told here, and never thrown.
 };
 
 /// Advances one ensemble through the spec's steps and measurements. Divergence is a result, not an exception.

@@ -4,6 +4,8 @@
 #include <mixula/spec.hpp>
 
 #include <filesystem>
+#include <optional>
+#include <string>
 #include <vector>
 
 namespace mixula::cli {
@@ -18,7 +20,16 @@ struct RunArguments {
   bool no_report = false;
 };
 
-[[nodiscard]] ExitStatus run_command(const RunArguments& arguments);
+/// The flags that only `run` has.
+struct KeepingArguments {
+  bool resume = false;
+  bool no_checkpoint = false;
+  std::optional<double> checkpoint_every;
+  std::optional<std::string> trajectory;
+  std::int64_t trajectory_every = 1;
+};
+
+[[nodiscard]] ExitStatus run_command(const RunArguments& arguments, const KeepingArguments& keeping);
 [[nodiscard]] ExitStatus sweep_command(const RunArguments& arguments, bool is_dry_run);
 [[nodiscard]] ExitStatus theory_command(const RunArguments& arguments, const std::vector<Setting>& constants,
                                         bool json);

@@ -4,6 +4,7 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <csignal>
 #include <cstdio>
 #include <exception>
 #include <map>
@@ -52,6 +53,18 @@ void add_run_options(CLI::App& command, RunArguments& arguments, std::vector<std
     option->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
     if (key.name == "save_samples") option->expected(0, 1);
   }
+}
+
+void add_keeping_options(CLI::App& command, KeepingArguments& keeping) {
+  command.add_flag("--resume", keeping.resume, "go on from the folder's checkpoint, or start if it has none");
+  command.add_option("--checkpoint-every", keeping.checkpoint_every, "time between checkpoints (60, or more if large)")
+      ->type_name("SECONDS");
+  command.add_flag("--no-checkpoint", keeping.no_checkpoint, "write none");
+  CLI::Option* chains =
+      command.add_option("--trajectory", keeping.trajectory, "chains to follow in trajectory.npy, as in 0,5,10-19");
+  command.add_option("--trajectory-every", keeping.trajectory_every, "steps between its frames (1)")
+      ->type_name("STEPS")
+      ->needs(chains->type_name("CHAINS"));
 }
 
 void add_sweep_options(CLI::App& command, RunArguments& arguments, std::vector<std::string>& assignments) {
@@ -119,6 +132,8 @@ int dispatch(int argc, char** argv) {
   std::vector<std::string> assignments;
   CLI::App* run = app.add_subcommand("run", "Advance one ensemble and measure it")->allow_extras();
   add_run_options(*run, arguments, assignments);
+  KeepingArguments keeping;
+  add_keeping_options(*run, keeping);
   CLI::App* grid = app.add_subcommand("sweep", "Run a grid of ensembles, and fit how they converge")->allow_extras();
   add_sweep_options(*grid, arguments, assignments);
   bool is_dry_run = false;
@@ -162,7 +177,7 @@ int dispatch(int argc, char** argv) {
   if (grid->parsed()) return sweep_command(arguments, is_dry_run);
   if (bench->parsed()) return bench_command(arguments, seconds);
   if (theory->parsed()) return theory_command(arguments, constants, json);
-  return run_command(arguments);
+  return run_command(arguments, keeping);
 }
 
 int report(const char* message, ExitStatus status) {
@@ -175,6 +190,8 @@ int report(const char* message, ExitStatus status) {
 
 int main(int argc, char** argv) {
   using namespace mixula::cli;
+  // A limit on the size of files then gives an error, as a full disk does.
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
   try {
     return dispatch(argc, argv);
   } catch (const mixula::InputError& error) {

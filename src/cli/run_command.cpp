@@ -2,6 +2,7 @@
 
 #include <mixula/run.hpp>
 
+#include <charconv>
 #include <csignal>
 #include <cstdio>
 
@@ -9,6 +10,7 @@
 #include "cli/progress_bar.hpp"
 #include "cli/table.hpp"
 #include "cli/terminal.hpp"
+#include "input/checks.hpp"
 
 namespace mixula::cli {
 namespace {
@@ -27,27 +29,64 @@ std::string divergence_message(const RunResult& result, bool radius_was_given) {
       remedy);
 }
 
+std::vector<ChainRange> parse_chains(std::string_view list) {
+  const auto number = [&](std::string_view digits) {
+    std::int64_t value = 0;
+    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value);
+    require(error == std::errc() && end == digits.end(), "trajectory", list,
+            "must be numbers of chains and ranges of them, as in 0,5,10-19");
+    return value;
+  };
+  std::vector<ChainRange> ranges;
+  for (std::size_t start = 0; start <= list.size();) {
+    const std::string_view item = list.substr(start, list.find(',', start) - start);
+    const std::size_t dash = item.find('-');
+    ranges.push_back(
+        {number(item.substr(0, dash)), number(dash == std::string_view::npos ? item : item.substr(dash + 1))});
+    start += item.size() + 1;
+  }
+  return ranges;
+}
+
+RunOptions options_from(const RunArguments& arguments, const KeepingArguments& keeping) {
+  return {.out = arguments.out,
+          .force = arguments.force,
+          .report = !arguments.no_report,
+          .resume = keeping.resume,
+          .checkpoint = !keeping.no_checkpoint,
+          .checkpoint_every = keeping.checkpoint_every,
+          .trajectory = keeping.trajectory ? parse_chains(*keeping.trajectory) : std::vector<ChainRange>(),
+          .trajectory_every = keeping.trajectory_every};
+}
+
 }  // namespace
 
-ExitStatus run_command(const RunArguments& arguments) {
+ExitStatus run_command(const RunArguments& arguments, const KeepingArguments& keeping) {
   const Spec spec = load_spec(arguments.spec, arguments.settings);
   const bool writes_files = !arguments.out.empty();
   if (writes_files) static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   Table table;
   ProgressBar bar;
   double updates_per_step = 0;
-  RunOptions options{.out = arguments.out, .force = arguments.force, .report = !arguments.no_report};
+  std::int64_t first_step = 0;
+  double shown_at = -1;
+  RunOptions options = options_from(arguments, keeping);
   options.on_start = [&](const Ensemble& ensemble) {
     for (const std::string& warning : ensemble.warnings()) fmt::print(stderr, "mixula: warning: {}\n", warning);
     for (const std::string& note : ensemble.notes()) fmt::print(stderr, "mixula: note: {}\n", note);
     listen_for_stop();
     show(Table::title(ensemble));
     updates_per_step = double(spec.chains) * double(ensemble.spec().dim);
+    first_step = ensemble.step();
+    if (first_step > 0) fmt::print(stderr, "resuming from step {}\n", first_step);
     bar.restart();
   };
   options.on_progress = [&](std::int64_t step) {
-    const double rate = updates_per_step * double(step) / bar.seconds();
-    bar.show(double(step) / double(spec.steps),
+    // Each frame of a trajectory comes here.
+    if (bar.seconds() - shown_at < 0.05) return !stop_requested();
+    shown_at = bar.seconds();
+    const double rate = updates_per_step * double(step - first_step) / shown_at;
+    bar.show(double(step - first_step) / double(spec.steps - first_step),
              fmt::format("{:.3g} G updates/s  step {}/{}", rate / 1e9, step, spec.steps));
     return !stop_requested();
   };
@@ -68,7 +107,8 @@ ExitStatus run_command(const RunArguments& arguments) {
   const bool diverged = result.divergence.count > 0;
   if (diverged) fmt::print(stderr, "mixula: {}\n", divergence_message(result, spec.escape_radius.has_value()));
   if (result.interrupted) {
-    fmt::print(stderr, "mixula: stopped at step {} of {}\n", result.steps_taken, spec.steps);
+    fmt::print(stderr, "mixula: stopped at step {} of {}{}\n", result.steps_taken, spec.steps,
+               result.checkpoint.empty() ? "" : "; pass --resume to go on");
     return exit_failed;
   }
   return diverged ? exit_diverged : exit_done;

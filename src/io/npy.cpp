@@ -1,6 +1,6 @@
 #include "io/npy.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -155,10 +155,14 @@ std::vector<double> NpyReader::read_rows(std::int64_t first, std::int64_t count,
 }
 
 std::string npy_header(std::int64_t rows, std::int64_t columns, int scalar_bytes) {
+  return npy_header(std::array{rows, columns}, scalar_bytes);
+}
+
+std::string npy_header(std::span<const std::int64_t> shape, int scalar_bytes) {
   // Ten bytes lead up to the dictionary, which is padded so that the data starts at byte 128.
   constexpr int length = 118;
-  const std::string dictionary = fmt::format("{{'descr': '{}f{}', 'fortran_order': False, 'shape': ({}, {}), }}",
-                                             native_order, scalar_bytes, rows, columns);
+  const std::string dictionary = fmt::format("{{'descr': '{}f{}', 'fortran_order': False, 'shape': ({}), }}",
+                                             native_order, scalar_bytes, fmt::join(shape, ", "));
   return std::string(npy_magic) + std::string{1, 0, length, 0} + fmt::format("{:<{}}\n", dictionary, length - 1);
 }
 

@@ -45,7 +45,8 @@ class NpyReader {
   double (*decode_)(const char*) = nullptr;
 };
 
-/// What precedes a row-major matrix of floats or doubles.
+/// What precedes a row-major array of floats or doubles with two or three extents. Its size is always the same.
+[[nodiscard]] std::string npy_header(std::span<const std::int64_t> shape, int scalar_bytes);
 [[nodiscard]] std::string npy_header(std::int64_t rows, std::int64_t columns, int scalar_bytes);
 
 }  // namespace mixula::io

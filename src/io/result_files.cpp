@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "input/checks.hpp"
+#include "io/checkpoint_header.hpp"
 #include "io/csv_text.hpp"
 #include "io/run_record.hpp"
 #include "report/page.hpp"
@@ -13,6 +14,39 @@
 namespace mixula::io {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+void visit_measurements(const fs::path& file, const std::function<bool(std::string_view)>& is_wanted,
+                        const std::function<void(Measurement)>& visit) {
+  Measurement open;
+  read_csv(file, [&](const CsvRow& row) {
+    if (!is_wanted(row.text("metric"))) return;
+    const std::int64_t step = row.whole("step");
+    if (open.estimates.empty() || open.step != step) {
+      if (!open.estimates.empty()) visit(open);
+      open = {step, row.number("time").value_or(0), row.whole("diverged"), {}};
+    }
+    const std::string& kind = row.text("kind");
+    open.estimates.push_back(
+        {row.text("metric"), row.number("value"), row.number("stderr"), row.number("floor"),
+         kind == name_of(Kind::exact) ? Kind::exact : (kind == name_of(Kind::proxy) ? Kind::proxy : Kind::lower_bound),
+         row.text("method")});
+  });
+  if (!open.estimates.empty()) visit(std::move(open));
+}
+
+/// Whether the folder's results are from this spec, and go no further than it will.
+bool would_be_repeated(const Spec& spec, const fs::path& out) {
+  try {
+    const RunRecord record = read_record(out / record_name);
+    return record.result.steps_taken <= spec.steps && record.fingerprint == fingerprint_of(fixed_settings(spec));
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+}  // namespace
 
 std::string metrics_row(const Measurement& measurement, const Estimate& estimate) {
   return fmt::format("{},{:.15g},{},{},{},{},{},{},{}", measurement.step, measurement.time, csv_field(estimate.metric),
@@ -31,14 +65,20 @@ void ResultFiles::check(const Spec& spec, const RunOptions& options) {
       if (key == "data" || key == "path") inputs.insert(inputs.end(), parameter.texts.begin(), parameter.texts.end());
     }
   }
-  for (const char* name : {metrics_name, record_name, samples_name, marginals_name}) {
+  for (const char* name : {metrics_name, record_name, samples_name, marginals_name, trajectory_name}) {
     for (const fs::path& input : inputs) {
       require(!fs::equivalent(out / name, input, ignored), "out", out.string(),
               fmt::format("its {} is this run's {}, and would be lost; choose another folder", name,
                           input == spec.reference ? "reference" : "input"));
     }
   }
+  const bool has_checkpoint = fs::exists(out / checkpoint_name, ignored);
+  if (options.resume && (has_checkpoint || would_be_repeated(spec, out))) return;
+  require(options.force || !has_checkpoint, "out", out.string(),
+          "holds a checkpoint; pass --resume to go on from it, or --force to start over");
   require_unused(out, {metrics_name, record_name, samples_name, marginals_name, report::page_name}, options.force);
+  // A run that was killed before its first checkpoint leaves just this.
+  require_unused(out, {trajectory_name}, options.force || options.resume);
 }
 
 void require_unused(const fs::path& out, std::initializer_list<const char*> names, bool force) {
@@ -58,9 +98,25 @@ void start_file(std::optional<StagedFile>& file, const fs::path& out, const char
   }
 }
 
+void hold_folder(std::optional<OpenFile>& lock, const fs::path& out) {
+  std::error_code ignored;
+  if (lock || !fs::is_directory(out, ignored)) return;
+  // A file system without locks still serves one process.
+  require(lock.emplace(out, OpenFile::Access::read).try_lock() != OpenFile::Lock::held_by_another, "out", out.string(),
+          "another run or sweep is working in it");
+}
+
 ResultFiles::ResultFiles(fs::path folder) : folder_(std::move(folder)) {
   start_file(metrics_, folder_, metrics_name);
   metrics_->write(std::string(metrics_header) + '\n');
+  metrics_->flush();
+}
+
+void ResultFiles::restore(std::string_view rows, const std::function<void(Measurement)>& visit) {
+  metrics_->write(rows.substr(rows.find('\n') + 1));
+  metrics_->flush();
+  visit_measurements(
+      rows_so_far(), [](std::string_view /*metric*/) { return true; }, visit);
 }
 
 void ResultFiles::add(const Measurement& measurement) {
@@ -120,18 +176,8 @@ std::vector<Marginal> read_marginals(const fs::path& folder) {
 std::vector<Measurement> read_measurements(const fs::path& folder,
                                            const std::function<bool(std::string_view)>& is_wanted) {
   std::vector<Measurement> measurements;
-  read_csv(folder / metrics_name, [&](const CsvRow& row) {
-    if (!is_wanted(row.text("metric"))) return;
-    const std::int64_t step = row.whole("step");
-    if (measurements.empty() || measurements.back().step != step) {
-      measurements.push_back({step, row.number("time").value_or(0), row.whole("diverged"), {}});
-    }
-    const std::string& kind = row.text("kind");
-    measurements.back().estimates.push_back(
-        {row.text("metric"), row.number("value"), row.number("stderr"), row.number("floor"),
-         kind == name_of(Kind::exact) ? Kind::exact : (kind == name_of(Kind::proxy) ? Kind::proxy : Kind::lower_bound),
-         row.text("method")});
-  });
+  visit_measurements(folder / metrics_name, is_wanted,
+                     [&](Measurement each) { measurements.push_back(std::move(each)); });
   return measurements;
 }
 

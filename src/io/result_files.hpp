@@ -13,6 +13,8 @@ inline constexpr const char* metrics_name = "metrics.csv";
 inline constexpr const char* record_name = "run.json";
 inline constexpr const char* samples_name = "samples.npy";
 inline constexpr const char* marginals_name = "marginals.csv";
+inline constexpr const char* checkpoint_name = "checkpoint.bin";
+inline constexpr const char* trajectory_name = "trajectory.npy";
 
 inline constexpr const char* metrics_header = "step,time,metric,value,stderr,floor,kind,method,diverged";
 
@@ -25,6 +27,10 @@ void require_unused(const std::filesystem::path& out, std::initializer_list<cons
 /// Makes the folder, and starts a file in it. Throws InputError if it cannot be written to.
 void start_file(std::optional<StagedFile>& file, const std::filesystem::path& out, const char* name);
 
+/// Keeps other runs and sweeps out of the folder for as long as `lock` lasts, if the folder exists and is not held yet.
+/// Throws InputError if one is in it.
+void hold_folder(std::optional<OpenFile>& lock, const std::filesystem::path& out);
+
 /// A run's folder. Results that it already holds stay whole until the new ones are.
 class ResultFiles {
  public:
@@ -35,6 +41,10 @@ class ResultFiles {
   explicit ResultFiles(std::filesystem::path folder);
 
   void add(const Measurement& measurement);
+  /// Where metrics.csv is growing.
+  [[nodiscard]] const std::filesystem::path& rows_so_far() const { return metrics_->staged_path(); }
+  /// Takes what that file held in an earlier run, before any add(), and visits its measurements.
+  void restore(std::string_view rows, const std::function<void(Measurement)>& visit);
   void finish(const RunResult& result, const Ensemble& ensemble);
   /// After finish(), so that a failure here loses nothing else.
   void replace_marginals(const Ensemble& ensemble);

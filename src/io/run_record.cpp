@@ -18,6 +18,7 @@ Json record_of(const RunResult& result, const Ensemble& ensemble) {
   return {{"format_version", format_version},
           {"version", version()},
           {"spec", spec_to_json(result.spec)},
+          {"fingerprint", ensemble.fingerprint()},
           {"step_size_was_auto", result.spec.auto_step_size},
           {"coordinates", ensemble.coordinate_names()},
           {"backend", name_of(result.spec.backend)},
@@ -38,6 +39,7 @@ RunRecord record_from(const Json& json) {
   RunRecord record{{spec_from_json(json.at("spec")), json.at("device")}, json.at("version")};
   RunResult& result = record.result;
   result.spec.auto_step_size = json.at("step_size_was_auto");
+  record.fingerprint = json.value("fingerprint", "");
   json.at("coordinates").get_to(record.coordinates);
   json.at("warnings").get_to(record.warnings);
   json.at("steps_taken").get_to(result.steps_taken);

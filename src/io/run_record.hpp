@@ -14,6 +14,7 @@ struct RunRecord {
   std::string version;
   std::vector<std::string> coordinates{};
   std::vector<std::string> warnings{};
+  std::string fingerprint{};
 };
 
 [[nodiscard]] std::string record_text(const RunResult& result, const Ensemble& ensemble);

@@ -1,16 +1,27 @@
 #include <mixula/run.hpp>
 
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <exception>
 #include <optional>
+#include <system_error>
 #include <utility>
 
+#include "input/checks.hpp"
+#include "io/checkpoint_header.hpp"
 #include "io/result_files.hpp"
 #include "model/schedule.hpp"
 #include "report/page.hpp"
+#include "study/checkpoint_timer.hpp"
 #include "study/pacer.hpp"
 #include "study/stopwatch.hpp"
+#include "study/trajectory.hpp"
 
 namespace mixula {
 namespace {
+
+namespace fs = std::filesystem;
 
 /// The results are on disk by now, and nothing that fails here may pass for their loss.
 Report illustrate(io::ResultFiles& files, const Ensemble& ensemble, const RunOptions& options) {
@@ -33,39 +44,199 @@ Report illustrate(io::ResultFiles& files, const Ensemble& ensemble, const RunOpt
   return drawn;
 }
 
+void check_checkpointing(const RunOptions& options) {
+  require(!options.resume || !options.out.empty(), "resume", true, "needs the folder of the run; give --out");
+  if (!options.checkpoint_every) return;
+  const double seconds = *options.checkpoint_every;
+  require(seconds >= 0, "checkpoint_every", seconds, "must be zero or more seconds");
+  require(!options.out.empty(), "checkpoint_every", seconds, "needs a folder to write to; give --out");
+  require(options.checkpoint, "checkpoint_every", seconds, "contradicts --no-checkpoint");
+}
+
+/// One ensemble on its way through a spec's measurements, with the files that it writes.
+class Runner {
+ public:
+  /// `saved` is the folder's checkpoint, or null to start from the beginning.
+  Runner(const Spec& spec, const RunOptions& options, const io::CheckpointFile* saved)
+      : options_(&options),
+        checkpoint_path_(options.out / io::checkpoint_name),
+        notes_(opening_notes(spec, options, saved)),
+        ensemble_(saved != nullptr ? Ensemble(spec, checkpoint_path_) : Ensemble(spec)),
+        result_{.spec = ensemble_.spec(), .device = ensemble_.device()},
+        timer_(options, ensemble_.stepping_bytes()),
+        pacer_(ensemble_, [this](std::int64_t step) { return goes_on(step); }),
+        earlier_seconds_(notes_.seconds_advancing) {
+    const std::int64_t reached = std::max(ensemble_.step(), notes_.measured_through);
+    require(spec.steps >= reached, "steps", spec.steps,
+            fmt::format("the checkpoint is already at step {}; give at least that", reached));
+    if (!options.trajectory.empty()) trajectory_.emplace(ensemble_, options, notes_.trajectory);
+    if (saved != nullptr) kept_ = position();
+    if (!options.out.empty()) files_.emplace(options.out);
+  }
+
+  /// The folder is this run's alone by now.
+  void start(const io::CheckpointFile* saved) {
+    if (files_) {
+      for (const char* below : {"", "figures"}) io::remove_stale_files(options_->out / below);
+      // An earlier run's checkpoint would be resumed in place of this one's.
+      if (saved == nullptr) fs::remove(checkpoint_path_);
+    }
+    if (trajectory_) trajectory_->open();
+    if (options_->on_start) options_->on_start(ensemble_);
+    if (saved == nullptr) return;
+    files_->restore(saved->sections()[io::rows_section], [&](Measurement measurement) {
+      measurement.time = model::time_after(result_.spec, measurement.step);
+      hand_over(std::move(measurement));
+    });
+  }
+
+  RunResult finish() {
+    for (const std::int64_t step : std::get<std::vector<std::int64_t>>(result_.spec.measure_at)) {
+      if (step <= notes_.measured_through || step < ensemble_.step()) continue;
+      advance_to(step);
+      if (pacer_.was_stopped()) {
+        // First, since time may be short, and a resumed run must not have this measurement.
+        write_last_checkpoint();
+        measure(ensemble_.step());
+        break;
+      }
+      measure(step);
+      notes_.measured_through = step;
+      if (step < result_.spec.steps && timer_.is_due(seconds())) write_checkpoint();
+    }
+    if (!pacer_.was_stopped() && timer_.is_due_at_end(seconds())) write_last_checkpoint();
+    result_.divergence = pacer_.divergence();
+    result_.steps_taken = ensemble_.step();
+    result_.interrupted = pacer_.was_stopped();
+    result_.seconds_advancing = earlier_seconds_ + pacer_.seconds();
+    result_.seconds_measuring = notes_.seconds_measuring;
+    if (files_) write_results();
+    return std::move(result_);
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  /// The step reached, and the last one measured.
+  using Position = std::pair<std::int64_t, std::int64_t>;
+
+  static io::RunNotes opening_notes(const Spec& spec, const RunOptions& options, const io::CheckpointFile* saved) {
+    const std::string choice = study::Trajectory::checked_choice(spec, options);
+    if (saved == nullptr) return {.trajectory = {choice}};
+    io::RunNotes notes = io::read_notes(*saved);
+    io::require_unchanged({{"trajectory", choice}}, {{"trajectory", notes.trajectory.choice}});
+    return notes;
+  }
+
+  [[nodiscard]] double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+  [[nodiscard]] Position position() const { return {ensemble_.step(), notes_.measured_through}; }
+
+  bool goes_on(std::int64_t step) {
+    constexpr double publishing_seconds = 0.1;
+    if (trajectory_ && seconds() - published_at_ >= publishing_seconds) {
+      trajectory_->publish();
+      published_at_ = seconds();
+    }
+    if (timer_.is_due(seconds())) write_checkpoint();
+    return !options_->on_progress || options_->on_progress(step);
+  }
+
+  /// The trajectory ends with the last chain, so that its length does not depend on when that was noticed.
+  void advance_to(std::int64_t step) {
+    while (trajectory_ && trajectory_->next_step() <= step) {
+      pacer_.advance_to(trajectory_->next_step());
+      if (ensemble_.step() < trajectory_->next_step() || pacer_.all_diverged()) break;
+      trajectory_->record();
+    }
+    pacer_.advance_to(step);
+    if (trajectory_) trajectory_->publish();
+  }
+
+  void measure(std::int64_t step) {
+    Measurement measurement{step, model::time_after(result_.spec, step), pacer_.divergence().count, {}};
+    notes_.seconds_measuring +=
+        study::seconds_for([&] { measurement.estimates = ensemble_.measure(result_.spec.metrics); });
+    if (files_) files_->add(measurement);
+    hand_over(std::move(measurement));
+  }
+
+  void hand_over(Measurement measurement) {
+    if (options_->on_measurement) {
+      options_->on_measurement(measurement);
+    } else {
+      result_.measurements.push_back(std::move(measurement));
+    }
+  }
+
+  void write_checkpoint() {
+    if (!files_ || !options_->checkpoint || kept_ == position()) return;
+    const double began = seconds();
+    if (trajectory_) notes_.trajectory = trajectory_->sync();
+    notes_.seconds_advancing = earlier_seconds_ + pacer_.seconds();
+    const std::string notes = io::text_of(notes_);
+    const io::MappedFile rows(files_->rows_so_far());
+    try {
+      ensemble_.checkpoint(checkpoint_path_, std::array<std::string_view, 2>{notes, rows.bytes()});
+    } catch (const std::system_error& error) {
+      const std::string remedy =
+          kept_ ? fmt::format("that of step {} is whole, so make room and pass --resume", kept_->first)
+                : "make room, or pass --no-checkpoint";
+      throw std::system_error(error.code(), fmt::format("cannot write {} at step {} ({})", checkpoint_path_.string(),
+                                                        ensemble_.step(), remedy));
+    }
+    kept_ = position();
+    timer_.note_written(began, seconds());
+  }
+
+  /// The results may fit where the checkpoint does not, so its failure waits for them.
+  void write_last_checkpoint() {
+    try {
+      write_checkpoint();
+    } catch (const std::system_error&) {
+      failure_ = std::current_exception();
+    }
+  }
+
+  void write_results() {
+    // An earlier run's trajectory would pass for this one's.
+    if (!trajectory_) fs::remove(options_->out / io::trajectory_name);
+    files_->finish(result_, ensemble_);
+    result_.report = illustrate(*files_, ensemble_, *options_);
+    if (failure_) std::rethrow_exception(failure_);
+    if (kept_ == position()) result_.checkpoint = checkpoint_path_;
+  }
+
+  const RunOptions* options_;
+  Clock::time_point start_ = Clock::now();
+  fs::path checkpoint_path_;
+  io::RunNotes notes_;
+  Ensemble ensemble_;
+  RunResult result_;
+  study::CheckpointTimer timer_;
+  study::Pacer pacer_;
+  double earlier_seconds_;
+  std::optional<study::Trajectory> trajectory_;
+  std::optional<io::ResultFiles> files_;
+  std::optional<Position> kept_;  ///< Of the checkpoint in the folder.
+  double published_at_ = 0;
+  std::exception_ptr failure_;
+};
+
 }  // namespace
 
 RunResult run(const Spec& spec, const RunOptions& options) {
+  check_checkpointing(options);
+  std::optional<io::OpenFile> lock;
+  io::hold_folder(lock, options.out);
   io::ResultFiles::check(spec, options);
-  Ensemble ensemble(spec);
-  std::optional<io::ResultFiles> files;
-  if (!options.out.empty()) files.emplace(options.out);
-  if (options.on_start) options.on_start(ensemble);
+  std::optional<io::CheckpointFile> saved;
+  if (const fs::path file = options.out / io::checkpoint_name; options.resume && fs::exists(file)) saved.emplace(file);
 
-  RunResult result{.spec = ensemble.spec(), .device = ensemble.device()};
-  study::Pacer pacer(ensemble, options.on_progress);
-  for (const std::int64_t scheduled : std::get<std::vector<std::int64_t>>(result.spec.measure_at)) {
-    pacer.advance_to(scheduled);
-    result.divergence = pacer.divergence();
-    result.interrupted = pacer.was_stopped();
-    result.seconds_advancing = pacer.seconds();
-    const std::int64_t step = pacer.all_diverged() ? scheduled : ensemble.step();
-    Measurement measurement{step, model::time_after(result.spec, step), result.divergence.count, {}};
-    result.seconds_measuring +=
-        study::seconds_for([&] { measurement.estimates = ensemble.measure(result.spec.metrics); });
-    if (files) files->add(measurement);
-    if (options.on_measurement) {
-      options.on_measurement(measurement);
-    } else {
-      result.measurements.push_back(std::move(measurement));
-    }
-    if (result.interrupted) break;
-  }
-  result.steps_taken = ensemble.step();
-  if (!files) return result;
-  files->finish(result, ensemble);
-  result.report = illustrate(*files, ensemble, options);
-  return result;
+  Runner runner(spec, options, saved ? &*saved : nullptr);
+  io::hold_folder(lock, options.out);
+  runner.start(saved ? &*saved : nullptr);
+  // While it is open, its space on the disk stays taken.
+  saved.reset();
+  return runner.finish();
 }
 
 }  // namespace mixula
