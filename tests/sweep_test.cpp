@@ -9,6 +9,7 @@
 
 #include "io/csv_text.hpp"
 #include "support/backends.hpp"
+#include "support/kills.hpp"
 #include "support/program.hpp"
 #include "support/sweeps.hpp"
 #include "sweep/journal.hpp"
@@ -243,18 +244,31 @@ TEST(SweepCommand, WritesItsTablesAndReportAndRedrawsThem) {
 }
 
 TEST(SweepCommand, AKilledSweepEndsAsIfLeftAlone) {
+  expect_kills_to_change_nothing(
+      "sweep --potential gaussian --set sweep.dim=[2,4,8] --chains 256 --steps 200 --step-size 0.1 --backend cpu "
+      "--metrics r2,kl --measure-at 6 --replicates 8 --save-samples --no-report --out ",
+      {"metrics.csv"}, [](const fs::path& killed, const fs::path& alone) {
+        const std::size_t kept = sweeping::read_journal(killed).size();
+        std::size_t samples = 0;
+        for (const auto& entry : fs::directory_iterator(alone / "samples")) {
+          const fs::path twin = killed / "samples" / entry.path().filename();
+          samples += fs::exists(twin) && read_file(twin) == read_file(entry.path()) ? 1 : 0;
+        }
+        EXPECT_GE(samples, kept) << "a replicate that is kept has its samples";
+        return kept > 0;
+      });
+}
+
+TEST(SweepCommand, AnInterruptedSweepEndsAsIfLeftAlone) {
   const Scratch folder;
   const std::string command =
       "sweep --potential gaussian --dim 8 --chains 512 --steps 400 --step-size 0.1 --backend cpu "
       "--replicates 60 --no-report --out ";
   const fs::path killed = folder.path() / "killed";
-  for (const int signal : {SIGKILL, SIGINT}) {
-    const std::size_t before = sweeping::read_journal(killed).size();
-    Program program(command + killed.string());
-    while (sweeping::read_journal(killed).size() == before && before < 60) std::this_thread::yield();
-    program.signal(signal);
-    program.wait();
-  }
+  Program program(command + killed.string());
+  while (sweeping::read_journal(killed).empty()) std::this_thread::yield();
+  program.signal(SIGINT);
+  program.wait();
   ASSERT_EQ(Program(command + killed.string()).wait().status, 0);
   ASSERT_EQ(Program(command + (folder.path() / "alone").string()).wait().status, 0);
   EXPECT_EQ(read_file(killed / "metrics.csv"), read_file(folder.path() / "alone/metrics.csv"));
