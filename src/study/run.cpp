@@ -12,6 +12,7 @@
 #include "io/checkpoint_header.hpp"
 #include "io/result_files.hpp"
 #include "model/schedule.hpp"
+#include "report/figure_files.hpp"
 #include "report/page.hpp"
 #include "study/checkpoint_timer.hpp"
 #include "study/pacer.hpp"
@@ -77,7 +78,7 @@ class Runner {
   /// The folder is this run's alone by now.
   void start(const io::CheckpointFile* saved) {
     if (files_) {
-      for (const char* below : {"", "figures"}) io::remove_stale_files(options_->out / below);
+      for (const char* below : {"", report::figures_name}) io::remove_stale_files(options_->out / below);
       // An earlier run's checkpoint would be resumed in place of this one's.
       if (saved == nullptr) fs::remove(checkpoint_path_);
     }

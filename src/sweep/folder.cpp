@@ -9,6 +9,7 @@
 #include "input/checks.hpp"
 #include "io/mapped_file.hpp"
 #include "io/staged_file.hpp"
+#include "report/figure_files.hpp"
 #include "sweep/journal.hpp"
 #include "sweep/record.hpp"
 
@@ -78,7 +79,7 @@ Folder::Folder(const SweepOptions& options, Plan& plan) : path_(options.out / jo
   // A file system without locks still serves one process.
   const bool is_taken = lock_ && flock(fileno(lock_.get()), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
   require(!is_taken, "out", out.string(), "another sweep is running in it");
-  for (const char* below : {"", "figures", "samples"}) io::remove_stale_files(out / below);
+  for (const char* below : {"", report::figures_name, "samples"}) io::remove_stale_files(out / below);
 
   if (adopt_stored(options, plan)) rewrite_journal(out, plan);
   journal_.reset(std::fopen(path_.c_str(), "ae"));
