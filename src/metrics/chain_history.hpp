@@ -1,5 +1,6 @@
 #pragma once
 
+#include "backend/resumable.hpp"
 #include "metrics/moments.hpp"
 
 namespace mixula::metrics {
@@ -16,6 +17,13 @@ class ChainHistory {
   /// Takes the states as each chain's next draw.
   void record();
   void forget() { draws_ = 0; }
+
+  [[nodiscard]] Index draws() const { return draws_; }
+  [[nodiscard]] std::vector<backend::ChainArray> carried() const {
+    return {{"draw_means", means_}, {"draw_squares", squares_}};
+  }
+  /// The caller then fills what is carried.
+  void resume(Index draws) { draws_ = draws; }
 
   // These three are missing until there is a draw.
   [[nodiscard]] Readings mean() const;

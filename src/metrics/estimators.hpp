@@ -51,6 +51,7 @@ class Estimators {
   void begin_measurement(Index steps_taken);
   [[nodiscard]] Index steps_taken() const { return steps_taken_; }
   void forget_past();
+  [[nodiscard]] Past past() const { return {history_ ? history_->draws() : 0, start_is_forgotten_}; }
 
  private:
   backend::Workspace workspace_;

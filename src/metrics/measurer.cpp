@@ -114,6 +114,17 @@ void Measurer::record_draw() { estimators_->history().record(); }
 
 void Measurer::forget_past() { estimators_->forget_past(); }
 
+Past Measurer::past() const { return estimators_->past(); }
+
+std::vector<backend::ChainArray> Measurer::carried() {
+  return past().draws > 0 ? estimators_->history().carried() : std::vector<backend::ChainArray>();
+}
+
+void Measurer::resume(const Past& past) {
+  if (past.start_is_forgotten) forget_past();
+  if (past.draws > 0) estimators_->history().resume(past.draws);
+}
+
 void check_metrics(const std::vector<std::string>& names, const Spec& spec, const model::Problem* problem) {
   for (const std::string& name : names) {
     const Input input = metric_named(name).input;

@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "backend/resumable.hpp"
 #include "metrics/side.hpp"
 #include "model/problem.hpp"
 
@@ -32,6 +33,12 @@ struct Chains {
   backend::Functor potential;
 };
 
+/// What the estimates remember of earlier steps, besides what they carry for each chain.
+struct Past {
+  Index draws = 0;
+  bool start_is_forgotten = false;
+};
+
 /// Estimates metrics by name. Work on the target and the reference is done when first needed, and kept.
 class Measurer {
  public:
@@ -46,6 +53,11 @@ class Measurer {
   void record_draw();
   /// The states no longer descend from the spec's start, or from the draws so far.
   void forget_past();
+
+  [[nodiscard]] Past past() const;
+  [[nodiscard]] std::vector<backend::ChainArray> carried();
+  /// For a new measurer. The caller then fills what is carried.
+  void resume(const Past& past);
 
  private:
   std::unique_ptr<Estimators> estimators_;

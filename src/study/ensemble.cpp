@@ -11,6 +11,7 @@
 #include "model/preconditioned_sampler.hpp"
 #include "model/schedule.hpp"
 #include "study/devices.hpp"
+#include "study/ensemble_checkpoint.hpp"
 #include "study/marginals.hpp"
 #include "study/reference_source.hpp"
 #include "tuning/tuning.hpp"
@@ -82,11 +83,12 @@ std::unique_ptr<backend::Sampler> make_sampler(backend::Device& device, const ba
 }  // namespace
 
 struct Ensemble::State {
-  explicit State(const Spec& spec)
+  explicit State(const Spec& spec, const study::SavedEnsemble* saved = nullptr)
       : problem(checked(spec)),
+        settings(io::fixed_settings(spec)),
         reference(problem),
         device(open_device(problem.spec)),
-        tuning(tuned(problem, *device, reference.rows())),
+        tuning(saved != nullptr ? saved->adopt(settings, problem) : tuned(problem, *device, reference.rows())),
         states(*device, fitted_extents(problem, *device, reference.rows())),
         potential(problem.target.functor_on(*device, problem.scalar_bytes())),
         sampler(make_sampler(*device, states.view(), {potential, problem.scheme.functor}, problem.chain_options(),
@@ -95,7 +97,10 @@ struct Ensemble::State {
             *device, problem.spec, metrics::Side::of(states.view()), [this] { return reference.make(*device); },
             metrics::Chains{&problem, sampler.get(), potential}) {}
 
+  [[nodiscard]] study::LiveChains live() { return {device.get(), states.view(), sampler.get(), &measurer}; }
+
   model::Problem problem;
+  io::FixedSettings settings;
   ReferenceSource reference;
   std::unique_ptr<backend::Device> device;
   tuning::Tuning tuning;
@@ -119,6 +124,14 @@ Ensemble::Ensemble(const Spec& spec) : state_(std::make_unique<State>(spec)) {
   if (!state_->problem.keeps_symmetry()) state_->measurer.forget_past();
   state_->sampler->restart(0);
   state_->sampler->advance(0);
+}
+
+Ensemble::Ensemble(const Spec& spec, const std::filesystem::path& checkpoint) {
+  const study::SavedEnsemble saved(checkpoint);
+  state_ = std::make_unique<State>(spec, &saved);
+  saved.load(state_->live());
+  state_->step = saved.header().step;
+  state_->opening_step = saved.header().opening_step;
 }
 
 Ensemble::Ensemble(Ensemble&& other) noexcept = default;
@@ -151,6 +164,13 @@ std::vector<Marginal> Ensemble::marginals() const {
 
 std::vector<double> Ensemble::states() const { return download(*state_->device, state_->states.view()); }
 
+std::vector<double> Ensemble::states(std::int64_t first, std::int64_t count) const {
+  const backend::Matrix& view = state_->states.view();
+  require_between("first", first, 0, view.rows - 1);
+  require_between("count", count, 1, view.rows - first);
+  return download(*state_->device, view.row_range(first, count));
+}
+
 void Ensemble::restore(std::span<const double> states, std::int64_t step) {
   const backend::Matrix& view = state_->states.view();
   require(Index(states.size()) == view.size(), "states", fmt::format("{} numbers", states.size()),
@@ -178,6 +198,12 @@ void Ensemble::save(const std::filesystem::path& file) const {
   out.commit();
 }
 
+void Ensemble::checkpoint(const std::filesystem::path& file, std::span<const std::string_view> attachments) const {
+  study::write_checkpoint(file, {state_->settings, spec(), warnings(), state_->step, state_->opening_step},
+                          state_->tuning, state_->live(), attachments);
+}
+
+std::string Ensemble::fingerprint() const { return io::fingerprint_of(state_->settings); }
 std::int64_t Ensemble::step() const noexcept { return state_->step; }
 double Ensemble::time() const { return model::time_after(spec(), step()); }
 const Spec& Ensemble::spec() const noexcept { return state_->problem.spec; }
