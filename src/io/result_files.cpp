@@ -183,7 +183,10 @@ std::vector<Measurement> read_measurements(const fs::path& folder,
 
 void ResultFiles::finish_metrics_alone() {
   // An earlier run's files would pass for this comparison's.
-  for (const char* name : {record_name, samples_name, marginals_name, report::page_name}) fs::remove(folder_ / name);
+  for (const char* name :
+       {record_name, samples_name, marginals_name, report::page_name, checkpoint_name, trajectory_name}) {
+    fs::remove(folder_ / name);
+  }
   metrics_->commit();
 }
 
