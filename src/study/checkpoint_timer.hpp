@@ -3,7 +3,6 @@
 #include <mixula/run.hpp>
 
 #include <algorithm>
-#include <optional>
 
 namespace mixula::study {
 
@@ -11,11 +10,14 @@ namespace mixula::study {
 class CheckpointTimer {
  public:
   CheckpointTimer(const RunOptions& options, double state_bytes)
-      : every_(options.checkpoint_every),
-        is_expected_(options.resume || options.checkpoint_every),
+      : period_(options.checkpoint_every.value_or(60)),
+        period_is_fixed_(options.checkpoint_every.has_value()),
+        is_expected_(options.resume || period_is_fixed_),
         cost_(state_bytes / assumed_bytes_per_second) {}
 
-  [[nodiscard]] bool is_due(double now) const { return now - last_ >= every_.value_or(affordable(60)); }
+  [[nodiscard]] bool is_due(double now) const {
+    return now - last_ >= (period_is_fixed_ ? period_ : affordable(period_));
+  }
 
   /// A short run is cheaper to repeat than to keep.
   [[nodiscard]] bool is_due_at_end(double now) const { return is_expected_ || now >= affordable(10); }
@@ -32,7 +34,8 @@ class CheckpointTimer {
 
   [[nodiscard]] double affordable(double least) const { return std::max(least, cost_ / share_of_time); }
 
-  std::optional<double> every_;
+  double period_;
+  bool period_is_fixed_;
   bool is_expected_;
   double cost_;
   double last_ = 0;
