@@ -106,7 +106,7 @@ TEST_P(Resuming, KeepsTheWhitenedStates) {
 TEST_P(Resuming, KeepsTheCountAndTheFirstStepOfDivergence) {
   Spec spec = small_spec();
   spec.scheme = {"baoab"};
-  spec.escape_radius = 2.5;
+  spec.escape_radius = 1.6;
   const Divergence divergence = expect_same_bits(spec, {60}).divergence();
   EXPECT_GT(divergence.count, 0);
   EXPECT_LT(divergence.count, spec.chains);
@@ -398,7 +398,7 @@ TEST(KilledRun, EndsAsIfLeftAlone) {
       "run --potential power-mix --scheme baoab --preconditioner diagonal --set preconditioner.covariance=0.5 --dim 8 "
       "--precision float32 --chains 512 --steps 2000 --step-size 0.1 --backend cpu --threads 1 --metrics r2,mean_avg "
       "--save-samples "
-      "--trajectory 3,100-109 --trajectory-every 100 --checkpoint-every 0 --resume --no-report --out ",
+      "--trajectory 3,100-109 --trajectory-every 400 --checkpoint-every 0 --measure-at 3 --resume --no-report --out ",
       {"metrics.csv", "samples.npy", "marginals.csv", "trajectory.npy"},
       [](const fs::path& killed, const fs::path& alone) {
         if (fs::exists(killed / "trajectory.npy")) {
