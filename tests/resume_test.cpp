@@ -106,7 +106,7 @@ TEST_P(Resuming, KeepsTheWhitenedStates) {
 TEST_P(Resuming, KeepsTheCountAndTheFirstStepOfDivergence) {
   Spec spec = small_spec();
   spec.scheme = {"baoab"};
-  spec.escape_radius = 1.6;
+  spec.escape_radius = 1.1;
   const Divergence divergence = expect_same_bits(spec, {60}).divergence();
   EXPECT_GT(divergence.count, 0);
   EXPECT_LT(divergence.count, spec.chains);
