@@ -4,6 +4,7 @@ project(mixula VERSION 0.1.0 LANGUAGES CXX)
 set(MIXULA_CUDA AUTO CACHE STRING "Build the CUDA back end: ON, OFF, or AUTO where nvcc is found")
 option(MIXULA_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(MIXULA_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(MIXULA_UNITY "Compile each folder as one file: faster from clean, slower after an edit" ON)
 option(MIXULA_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)

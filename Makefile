@@ -1,7 +1,7 @@
-# A thin front for the CMake presets: default, strict or cpu.
+# A thin front for the CMake presets: default, strict, edit or cpu.
 PRESET ?= default
 PYTHON ?= python3
-BUILD := $(if $(filter cpu,$(PRESET)),build-cpu,build)
+BUILD := $(if $(filter cpu edit,$(PRESET)),build-$(PRESET),build)
 SHELL_SCRIPTS = .ci/run $(filter-out %.py scripts/bundle,$(wildcard scripts/* scripts/bundle/*))
 
 .PHONY: run test bench gpu-bundle sass lint format clean configure
@@ -42,7 +42,7 @@ format:
 	scripts/format
 
 clean:
-	rm -rf build build-cpu gpu-bundle
+	rm -rf build build-cpu build-edit gpu-bundle
 
 configure:
 	@scripts/install-packages build

@@ -12,6 +12,28 @@ function(mixula_configure target)
   endif()
 endfunction()
 
+# Compiles the target's C++ files a folder at a time, in up to `parts` pieces. Parsing headers and instantiating their
+# templates once, and not for each file, is most of what keeps the first build short.
+function(mixula_compile_by_folder target parts)
+  if(NOT MIXULA_UNITY)
+    return()
+  endif()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources INCLUDE REGEX "\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/embedded_headers.cpp$")
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME folder)
+    cmake_path(GET source FILENAME name)
+    # By its first letter, so that a new file moves no other.
+    string(SUBSTRING ${name} 0 1 letter)
+    string(FIND abcdefghijklmnopqrstuvwxyz ${letter} place)
+    math(EXPR part "${place} * ${parts} / 26")
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder}_${part})
+  endforeach()
+endfunction()
+
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(MIXULA_INSTRUCTION_SETS avx512 avx2 baseline)
   # Highway takes -march=x86-64-v3 and -v4 for SSSE3, since they lack AES.

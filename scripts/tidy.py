@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Run clang-tidy once on each host source file of a configured build."""
+"""Run clang-tidy once on each host source file of a configured build, or on the unity file that includes it."""
 
 import argparse
 import json
@@ -17,11 +17,15 @@ def host_commands(build: Path) -> dict[Path, dict[str, str]]:
     commands: dict[Path, dict[str, str]] = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
         file = Path(entry["file"]).resolve()
-        if file.suffix == ".cpp" and not file.is_relative_to(build):
+        if (file.suffix == ".cpp" and not file.is_relative_to(build)) or file.name.startswith("unity_"):
             # clang refuses the options that only g++ has.
             command = entry["command"].replace(" -fsched-pressure", "")
             commands.setdefault(file, entry | {"command": command})
     return commands
+
+
+def covers(file: Path, wanted: Path) -> bool:
+    return file.is_relative_to(wanted) or (file.name.startswith("unity_") and str(wanted) in file.read_text())
 
 
 def passes(database: str, file: Path) -> bool:
@@ -40,7 +44,8 @@ def main() -> None:
     arguments = parser.parse_args()
     commands = host_commands(arguments.build.resolve())
     wanted = [path.resolve() for path in arguments.files]
-    files = [file for file in commands if not wanted or any(map(file.is_relative_to, wanted))]
+    files = [file for file in commands if not wanted or any(covers(file, path) for path in wanted)]
+    files.sort(key=lambda file: not file.name.startswith("unity_"))
     if not files:
         sys.exit("tidy.py: no source file matches")
     with tempfile.TemporaryDirectory() as database, ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:

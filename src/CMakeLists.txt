@@ -70,8 +70,11 @@ else()
   target_sources(mixula PRIVATE cuda/without_cuda.cpp)
 endif()
 
+mixula_compile_by_folder(mixula 1)
+
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(mixula_program ${cli_sources})
 mixula_configure(mixula_program)
+mixula_compile_by_folder(mixula_program 1)
 set_target_properties(mixula_program PROPERTIES OUTPUT_NAME mixula)
 target_link_libraries(mixula_program PRIVATE mixula CLI11::CLI11 fmt::fmt)

@@ -8,13 +8,14 @@ if(MIXULA_WITH_CUDA)
   target_sources(mixula_tests PRIVATE compiler_test.cpp stepper_test.cu)
 endif()
 mixula_configure(mixula_tests)
+mixula_compile_by_folder(mixula_tests 4)
 mixula_add_simd_source(mixula_tests support/simd_probe.cpp probe)
 target_include_directories(mixula_tests PRIVATE .)
 target_link_libraries(mixula_tests PRIVATE
   mixula GTest::gmock_main hwy::hwy nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)
 target_compile_definitions(mixula_tests PRIVATE
   MIXULA_DEFAULT_PROGRAM="$<TARGET_FILE:mixula_program>" MIXULA_DEFAULT_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/reference")
-target_compile_options(mixula_tests PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-O1>")
+target_compile_options(mixula_tests PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-O1;-Wno-shadow>")
 add_dependencies(mixula_tests mixula_program)
 gtest_discover_tests(mixula_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 

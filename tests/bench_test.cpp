@@ -14,9 +14,9 @@ using testing::HasSubstr;
 
 constexpr double brief = 0.002;
 
-class Bench : public OnEachPlatform {};
+class Timing : public OnEachPlatform {};
 
-TEST_P(Bench, TimesEachSizeAndSkipsWhatDoesNotFit) {
+TEST_P(Timing, TimesEachSizeAndSkipsWhatDoesNotFit) {
   const Spec spec = here(bench_spec({{"chains", "64"}, {"dim", "3"}}));
   const auto start = std::chrono::steady_clock::now();
   const BenchResult result = bench(spec, {.seconds = brief, .dims = {2}, .chains = {std::int64_t{1} << 39U, 32}});
@@ -33,7 +33,7 @@ TEST_P(Bench, TimesEachSizeAndSkipsWhatDoesNotFit) {
   }
 }
 
-MIXULA_ON_EACH_PLATFORM(Bench);
+MIXULA_ON_EACH_PLATFORM(Timing);
 
 Spec on_cpu(std::vector<Setting> settings) {
   settings.insert(settings.begin(), {{"backend", "cpu"}, {"threads", "1"}, {"chains", "16"}});

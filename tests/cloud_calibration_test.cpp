@@ -16,7 +16,7 @@ namespace {
 using metrics::KernelDistance;
 using metrics::Reading;
 
-constexpr int seeds = 200;
+constexpr int cloud_seeds = 200;
 
 /// Both samples are logistic, which no formula for Gaussians fits.
 struct Trial {
@@ -80,7 +80,7 @@ class CloudCalibration : public testing::TestWithParam<Case> {
   static std::vector<Reading> over_seeds(Index dim, double scale, double shift) {
     const Case& estimator = GetParam();
     std::vector<Reading> readings;
-    for (std::uint64_t seed = 0; seed < seeds; ++seed) {
+    for (std::uint64_t seed = 0; seed < cloud_seeds; ++seed) {
       Bench bench({Backend::cpu, Precision::float32});
       const auto weights = [&](Index rows) {
         Points uneven{1, {}};

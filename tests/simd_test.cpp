@@ -26,7 +26,7 @@ class Simd : public testing::TestWithParam<Set> {
   }
 };
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
+constexpr double unbounded = std::numeric_limits<double>::infinity();
 
 /// `scale` is what the function's rounding is proportional to. Zeros, infinities and NaN must match exactly.
 template <class T>
@@ -43,7 +43,7 @@ void expect_like_libm(double actual, T expected, double scale) {
 template <class T>
 void expect_maths_like_libm(const PackProbe& probe) {
   std::vector<T> arguments{0, 1, -1, -2, 0.5, 3, 88.5, -100, 200, -200, 709, -740, 1000, -1000};
-  for (const double special : {infinity, -infinity, std::nan("")}) arguments.push_back(T(special));
+  for (const double special : {unbounded, -unbounded, std::nan("")}) arguments.push_back(T(special));
   arguments.push_back(std::numeric_limits<T>::denorm_min());
   arguments.push_back(std::numeric_limits<T>::max());
   std::mt19937_64 random(1);

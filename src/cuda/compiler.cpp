@@ -23,7 +23,7 @@ constexpr const char* prelude = R"(
 #include <mixula/schemes/builtin.hpp>
 )";
 
-void check(nvrtcResult result, const char* call) {
+void check_nvrtc(nvrtcResult result, const char* call) {
   if (result != NVRTC_SUCCESS) throw CudaError(fmt::format("{} failed: {}", call, nvrtcGetErrorString(result)));
 }
 
@@ -36,9 +36,9 @@ struct Compilation {
 
 Compilation plan(const backend::Functor& potential, std::string kernel, const Card& card) {
   int count = 0;
-  check(nvrtcGetNumSupportedArchs(&count), "nvrtcGetNumSupportedArchs");
+  check_nvrtc(nvrtcGetNumSupportedArchs(&count), "nvrtcGetNumSupportedArchs");
   std::vector<int> known(count);
-  check(nvrtcGetSupportedArchs(known.data()), "nvrtcGetSupportedArchs");
+  check_nvrtc(nvrtcGetSupportedArchs(known.data()), "nvrtcGetSupportedArchs");
   // A card newer than the toolkit gets PTX for the newest one that it knows.
   const auto above = std::ranges::upper_bound(known, card.architecture);
   const int architecture = above == known.begin() ? card.architecture : *(above - 1);
@@ -51,9 +51,9 @@ Compilation plan(const backend::Functor& potential, std::string kernel, const Ca
 template <class Size, class Get>
 std::string fetch(nvrtcProgram program, Size get_size, Get get) {
   std::size_t size = 0;
-  check(get_size(program, &size), "sizing NVRTC's output");
+  check_nvrtc(get_size(program, &size), "sizing NVRTC's output");
   std::string bytes(size, '\0');
-  check(get(program, bytes.data()), "reading NVRTC's output");
+  check_nvrtc(get(program, bytes.data()), "reading NVRTC's output");
   return bytes;
 }
 
@@ -66,11 +66,11 @@ CompiledKernel run_nvrtc(const Compilation& compilation) {
   }
   const std::string source = prelude + compilation.code;
   nvrtcProgram program = nullptr;
-  check(nvrtcCreateProgram(&program, source.c_str(), "mixula.cu", int(names.size()), texts.data(), names.data()),
-        "nvrtcCreateProgram");
+  check_nvrtc(nvrtcCreateProgram(&program, source.c_str(), "mixula.cu", int(names.size()), texts.data(), names.data()),
+              "nvrtcCreateProgram");
   const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(&program, nvrtcDestroyProgram);
 
-  check(nvrtcAddNameExpression(program, compilation.kernel.c_str()), "nvrtcAddNameExpression");
+  check_nvrtc(nvrtcAddNameExpression(program, compilation.kernel.c_str()), "nvrtcAddNameExpression");
   const std::array options{"--std=c++20", "-default-device", "--no-source-include", compilation.architecture.c_str()};
   if (nvrtcCompileProgram(program, int(options.size()), options.data()) != NVRTC_SUCCESS) {
     const std::string log = fetch(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog);
@@ -84,7 +84,7 @@ CompiledKernel run_nvrtc(const Compilation& compilation) {
     throw CudaError(fmt::format("NVRTC could not compile {}:\n{}", compilation.kernel, log));
   }
   const char* name = nullptr;
-  check(nvrtcGetLoweredName(program, compilation.kernel.c_str(), &name), "nvrtcGetLoweredName");
+  check_nvrtc(nvrtcGetLoweredName(program, compilation.kernel.c_str(), &name), "nvrtcGetLoweredName");
   return {name, compilation.as_ptx ? fetch(program, nvrtcGetPTXSize, nvrtcGetPTX)
                                    : fetch(program, nvrtcGetCUBINSize, nvrtcGetCUBIN)};
 }
@@ -92,7 +92,7 @@ CompiledKernel run_nvrtc(const Compilation& compilation) {
 CompiledKernel compile(const Compilation& compilation) {
   int major = 0;
   int minor = 0;
-  check(nvrtcVersion(&major, &minor), "nvrtcVersion");
+  check_nvrtc(nvrtcVersion(&major, &minor), "nvrtcVersion");
   const std::string key = fmt::format("nvrtc {}.{} {} {} {} {}", major, minor, compilation.architecture,
                                       backend::embedded_headers_digest(), compilation.kernel, compilation.code);
   const std::string entry = io::cached(key, [&] {

@@ -19,7 +19,7 @@ namespace {
 static_assert(std::endian::native == std::endian::little);
 
 constexpr std::array<char, 8> checkpoint_magic{'M', 'I', 'X', 'U', 'L', 'A', 'C', 'P'};
-constexpr std::uint32_t format_version = 1;
+constexpr std::uint32_t checkpoint_version = 1;
 constexpr std::int64_t checksum_bytes = sizeof(std::uint32_t);
 
 /// The length of each section follows, and then that of a row of each array.
@@ -58,7 +58,7 @@ void CheckpointFile::begin(StagedFile& file, std::span<const std::string_view> s
   parts.insert(parts.end(), sections.begin(), sections.end());
 
   Prefix prefix{checkpoint_magic,
-                format_version,
+                checkpoint_version,
                 0,
                 0,
                 sizeof(Prefix),
@@ -82,8 +82,8 @@ CheckpointFile::CheckpointFile(std::filesystem::path path) : file_(std::move(pat
     refuse("it is not a checkpoint");
   if (bytes.size() < sizeof(Prefix)) refuse(fmt::format("it is truncated to {} bytes", bytes.size()));
   const auto prefix = value_at<Prefix>(bytes, 0);
-  if (prefix.version != format_version) {
-    refuse(fmt::format("it has format version {}, and this mixula reads {}", prefix.version, format_version));
+  if (prefix.version != checkpoint_version) {
+    refuse(fmt::format("it has format version {}, and this mixula reads {}", prefix.version, checkpoint_version));
   }
   if (prefix.file_bytes != std::ssize(bytes)) {
     refuse(fmt::format("it is {}: it has {} bytes and should have {}",

@@ -15,7 +15,7 @@
 namespace mixula {
 namespace {
 
-[[noreturn]] void refuse(std::string_view key, const toml::node& node, std::string_view reason) {
+[[noreturn]] void refuse_value(std::string_view key, const toml::node& node, std::string_view reason) {
   std::ostringstream text;
   node.visit([&](const auto& value) { text << value; });
   const std::string shown = node.is_floating_point() ? fmt::format("{}", node.ref<double>()) : text.str();
@@ -23,7 +23,7 @@ namespace {
 }
 
 void read(std::string_view key, const toml::node& node, double& value) {
-  if (!node.is_number()) refuse(key, node, "must be a number");
+  if (!node.is_number()) refuse_value(key, node, "must be a number");
   value = node.is_integer() ? double(node.ref<std::int64_t>()) : node.ref<double>();
 }
 
@@ -34,26 +34,26 @@ void read(std::string_view key, const toml::node& node, std::int64_t& value) {
   }
   // 1e6 is a whole number too, as far as a double is exact.
   const double number = node.is_floating_point() ? node.ref<double>() : std::nan("");
-  if (number != std::round(number)) refuse(key, node, "must be a whole number");
-  if (std::abs(number) > 0x1p53) refuse(key, node, "is too large");
+  if (number != std::round(number)) refuse_value(key, node, "must be a whole number");
+  if (std::abs(number) > 0x1p53) refuse_value(key, node, "is too large");
   value = std::int64_t(number);
 }
 
 void read(std::string_view key, const toml::node& node, std::uint64_t& value) {
   std::int64_t whole = 0;
   read(key, node, whole);
-  if (whole < 0) refuse(key, node, "must not be negative");
+  if (whole < 0) refuse_value(key, node, "must not be negative");
   value = whole;
 }
 
 void read(std::string_view key, const toml::node& node, bool& value) {
-  if (!node.is_boolean()) refuse(key, node, "must be true or false");
+  if (!node.is_boolean()) refuse_value(key, node, "must be true or false");
   value = node.ref<bool>();
 }
 
 void read(std::string_view key, const toml::node& node, std::string& value) {
   const bool is_column_number = node.is_integer() && key.starts_with("reference_");
-  if (!node.is_string() && !is_column_number) refuse(key, node, "must be text");
+  if (!node.is_string() && !is_column_number) refuse_value(key, node, "must be text");
   value = is_column_number ? std::to_string(node.ref<std::int64_t>()) : node.ref<std::string>();
 }
 
@@ -112,7 +112,7 @@ void read(std::string_view key, const toml::node& node, Parameter& parameter) {
     std::vector<std::vector<double>> rows;
     read(key, node, rows);
     const auto differs = [&](const auto& row) { return row.size() != rows.front().size(); };
-    if (std::ranges::any_of(rows, differs)) refuse(key, node, "its rows differ in length");
+    if (std::ranges::any_of(rows, differs)) refuse_value(key, node, "its rows differ in length");
     parameter = Parameter::matrix(rows);
   } else {
     read(key, node, parameter.values);
@@ -121,7 +121,7 @@ void read(std::string_view key, const toml::node& node, Parameter& parameter) {
 
 void read(std::string_view key, const toml::node& node, Component& component) {
   if (node.is_string()) return read(key, node, component.name);
-  if (!node.is_table()) refuse(key, node, "must be a name, or a table with a name and parameters");
+  if (!node.is_table()) refuse_value(key, node, "must be a name, or a table with a name and parameters");
   for (const auto& [name, value] : *node.as_table()) {
     const std::string path = fmt::format("{}.{}", key, name.str());
     if (name == "name") {
@@ -175,7 +175,7 @@ void read_keys(const toml::table& table, Spec& spec) {
   if (const toml::node* step = table.get("step_size")) {
     spec.auto_step_size = step->is_string();
     if (step->is_string() && step->ref<std::string>() != "auto") {
-      refuse("step_size", *step, "must be a number or auto; a formula in d is for mixula sweep");
+      refuse_value("step_size", *step, "must be a number or auto; a formula in d is for mixula sweep");
     }
     spec.step_size = 0;
   }

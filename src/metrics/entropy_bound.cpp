@@ -11,7 +11,7 @@ namespace {
 using backend::extents;
 using backend::Matrix;
 
-constexpr Index least_rows = 32;
+constexpr Index least_entropy_rows = 32;
 
 }  // namespace
 
@@ -19,9 +19,9 @@ EntropyBound::EntropyBound(const Context& context, PotentialValues& potential, c
     : context_(context),
       potential_(&potential),
       is_dense_(reference.columns <= widest_dense_bound &&
-                std::min(reference.rows, context.states.rows) >= least_rows + 4 * reference.columns),
+                std::min(reference.rows, context.states.rows) >= least_entropy_rows + 4 * reference.columns),
       most_rows_(std::min(std::clamp<Index>((Index{1} << 22) / reference.columns, 4, 16384), 4 * context.states.rows)) {
-  if (std::min({reference.rows, context.states.rows, most_rows_}) < least_rows) return;
+  if (std::min({reference.rows, context.states.rows, most_rows_}) < least_entropy_rows) return;
   const std::optional<Fit> gaussian = fit(reference);
   if (!gaussian) return;
   null_variance_ = variance_of_log_ratio(reference, *gaussian);

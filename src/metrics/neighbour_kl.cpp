@@ -13,7 +13,7 @@ using backend::Halving;
 using backend::Matrix;
 using backend::Nearest;
 
-constexpr Index least_rows = Index{2} * Halving::groups;
+constexpr Index least_searched_rows = Index{2} * Halving::groups;
 constexpr int ways = Halving::groups - 1;
 
 /// The spare columns keep rows of a power-of-two length from sharing a few cache sets.
@@ -130,9 +130,9 @@ Reading NeighbourKl::operator()(const Matrix& sample) {
   work_.place(cloud, frame_, room);
   const Cloud distinct = without_repeats(cloud, room, nearest);
   const Index size = std::min(distinct.size, reference_.size);
-  if (size < least_rows) {
+  if (size < least_searched_rows) {
     return {.method = fmt::format("too few distinct rows: {} and {} where each sample needs {}", distinct.size,
-                                  reference_.size, least_rows)};
+                                  reference_.size, least_searched_rows)};
   }
   if (size != prepared_size_) prepare(size, nearest, line(spare, 0));
 

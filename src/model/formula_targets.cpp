@@ -28,7 +28,7 @@ Formula parse(const Parameters& parameters, Variable variable, Index dim) {
   }
 }
 
-backend::Functor functor_of(const Formula& formula, Structure structure) {
+backend::Functor generated_functor(const Formula& formula, Structure structure) {
   const auto constants = std::make_shared<std::vector<double>>(formula.constants());
   if (constants->empty()) constants->push_back(0);
   return {.type_name = "::Generated",
@@ -93,7 +93,7 @@ bool is_even(const Profile& energy) {
 Target radial_formula(Parameters& parameters, Request& request) {
   const Formula formula = parse(parameters, Variable::radius, request.dim);
   require_defined(parameters, energy_of(formula), "r", 1);
-  return {.functor = functor_of(formula, Structure::radial),
+  return {.functor = generated_functor(formula, Structure::radial),
           .radial = true,
           .profile = [formula](double r) { return infinite_unless_a_number(formula.energy(std::abs(r))); },
           .float32_profile = [formula](double r) { return formula.energy(float(std::abs(r))); },
@@ -113,7 +113,7 @@ Target separable_formula(Parameters& parameters, Request& request) {
     return [=](double offset) { return infinite_unless_a_number(formula.energy(centre + offset)); };
   };
   const double centre = even ? 0 : mean_under(profile_about(0));
-  return {.functor = functor_of(formula, Structure::separable),
+  return {.functor = generated_functor(formula, Structure::separable),
           .separable = true,
           .even = even,
           .centre = centre,
@@ -133,7 +133,7 @@ Target separable_formula(Parameters& parameters, Request& request) {
 Target general_formula(Parameters& parameters, Request& request) {
   const Formula formula = parse(parameters, Variable::vector, request.dim);
   request.dim = formula.dim();
-  return {.functor = functor_of(formula, Structure::general)};
+  return {.functor = generated_functor(formula, Structure::general)};
 }
 
 }  // namespace mixula::model

@@ -88,13 +88,13 @@ Scheme sgld(Parameters& parameters, const Extents& extents) {
   return {.functor = functor_of(s::Sgld{int(batch)}, "Sgld"), .strain = 1 + double(extents.data_rows) / double(batch)};
 }
 
-struct Row {
+struct SchemeRow {
   CatalogEntry entry;
   Scheme (*make)(Parameters&, const Extents&);
 };
 
-const std::vector<Row>& table() {
-  static const std::vector<Row> rows{
+const std::vector<SchemeRow>& scheme_table() {
+  static const std::vector<SchemeRow> rows{
       {{"ula", "x += -eta g + sqrt(2 eta) z, with g = grad U(x)"}, ula},
       {{"tamed", "ula with the drift eta g / (1 + eta |g|)"}, tamed},
       {{"tamed-coordinate", "ula with the drift eta g_j / (1 + eta |g_j|)"}, tamed_coordinate},
@@ -111,11 +111,11 @@ const std::vector<Row>& table() {
 }  // namespace
 
 Scheme make_scheme(Component& scheme, Index dim, Index data_rows) {
-  const Row& row = row_named(table(), "scheme", scheme.name);
+  const SchemeRow& row = row_named(scheme_table(), "scheme", scheme.name);
   Parameters parameters("scheme", scheme, row.entry);
   return row.make(parameters, {dim, data_rows});
 }
 
-std::vector<CatalogEntry> scheme_entries() { return entries_of(table()); }
+std::vector<CatalogEntry> scheme_entries() { return entries_of(scheme_table()); }
 
 }  // namespace mixula::model

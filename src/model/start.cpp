@@ -17,7 +17,7 @@ std::vector<double> read_position(Parameters& parameters, const std::string& nam
   return position;
 }
 
-Start gaussian(Parameters& parameters, const Target& target, Index dim, double width) {
+Start gaussian_start(Parameters& parameters, const Target& target, Index dim, double width) {
   if (parameters.has("relative_sigma")) {
     parameters.forbid("sigma", "cannot be set together with relative_sigma");
     parameters.require(width > 0, "relative_sigma", "needs a radial or separable potential; set sigma instead");
@@ -47,14 +47,14 @@ Start file(Parameters& parameters, const Target& /*target*/, Index dim, double /
   return {.mean = std::move(mean), .sigma = std::max(-least, most) / 3, .sample = sample};
 }
 
-struct Row {
+struct StartRow {
   CatalogEntry entry;
   Start (*make)(Parameters&, const Target&, Index dim, double width);
 };
 
-const std::vector<Row>& table() {
-  static const std::vector<Row> rows{
-      {{"gaussian", "N(mean, sigma^2 I); by default N(0, I/L)", {"sigma", "relative_sigma", "mean"}}, gaussian},
+const std::vector<StartRow>& start_table() {
+  static const std::vector<StartRow> rows{
+      {{"gaussian", "N(mean, sigma^2 I); by default N(0, I/L)", {"sigma", "relative_sigma", "mean"}}, gaussian_start},
       {{"point", "every chain at one point; by default the origin", {"at"}}, point},
       {{"target", "exact draws from the target"}, exact_draws},
       {{"file", "chain i at row i of a .npy or text file", {"path", "columns"}}, file},
@@ -77,11 +77,11 @@ Index Start::farthest_from(double centre) const {
 }
 
 Start make_start(Component& init, const Target& target, Index dim, double width) {
-  const Row& row = row_named(table(), "init", init.name);
+  const StartRow& row = row_named(start_table(), "init", init.name);
   Parameters parameters("init", init, row.entry);
   return row.make(parameters, target, dim, width);
 }
 
-std::vector<CatalogEntry> start_entries() { return entries_of(table()); }
+std::vector<CatalogEntry> start_entries() { return entries_of(start_table()); }
 
 }  // namespace mixula::model

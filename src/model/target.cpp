@@ -7,14 +7,14 @@
 namespace mixula::model {
 namespace {
 
-struct Row {
+struct TargetRow {
   CatalogEntry entry;
   Target (*make)(Parameters&, Request&);
   bool may_imply_dim = false;
 };
 
-const std::vector<Row>& table() {
-  static const std::vector<Row> rows{
+const std::vector<TargetRow>& target_table() {
+  static const std::vector<TargetRow> rows{
       {{"gaussian", "N(mean, sigma^2 I), or with a diagonal or full covariance", {"sigma", "mean", "covariance"}},
        gaussian,
        true},
@@ -64,7 +64,7 @@ backend::Functor Target::functor_on(backend::Device& device, int scalar_bytes) c
 }
 
 Target make_target(Component& potential, std::int64_t& dim, bool samples_rows) {
-  const Row& row = row_named(table(), "potential", potential.name);
+  const TargetRow& row = row_named(target_table(), "potential", potential.name);
   Parameters parameters("potential", potential, row.entry);
   Request request{dim, samples_rows};
   if (dim != 0 || !row.may_imply_dim) require_between("dim", request.known_dim(), 1, max_dim);
@@ -73,6 +73,6 @@ Target make_target(Component& potential, std::int64_t& dim, bool samples_rows) {
   return target;
 }
 
-std::vector<CatalogEntry> potential_entries() { return entries_of(table()); }
+std::vector<CatalogEntry> potential_entries() { return entries_of(target_table()); }
 
 }  // namespace mixula::model

@@ -12,10 +12,9 @@
 #include "sweep/folder.hpp"
 #include "sweep/step_tuning.hpp"
 
-namespace mixula {
+namespace mixula::sweeping {
 namespace {
 
-using namespace sweeping;
 using study::seconds_for;
 
 struct Probe {
@@ -107,8 +106,12 @@ CellForecast scaled(PlannedCell planned, const Probe& probe, int threads) {
 }
 
 }  // namespace
+}  // namespace mixula::sweeping
+
+namespace mixula {
 
 Forecast forecast(const Sweep& grid, const SweepOptions& options) {
+  using namespace sweeping;
   Plan plan = make_plan(grid);
   if (!options.out.empty()) adopt_stored(options, plan);
   std::vector<Probe> probes;

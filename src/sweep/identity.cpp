@@ -15,7 +15,7 @@ namespace mixula::sweeping {
 namespace {
 
 /// Its keys are sorted.
-using Settings = nlohmann::json;
+using SortedJson = nlohmann::json;
 
 std::string digest_of(std::string_view bytes) {
   const boost::uuids::uuid digest = boost::uuids::name_generator_sha1({})(bytes.data(), bytes.size());
@@ -23,21 +23,21 @@ std::string digest_of(std::string_view bytes) {
                      fmt::join(digest.end() - 2, digest.end(), ""));
 }
 
-std::string text_of(const Settings& settings) {
-  return settings.dump(-1, ' ', false, Settings::error_handler_t::replace);
+std::string text_of(const SortedJson& settings) {
+  return settings.dump(-1, ' ', false, SortedJson::error_handler_t::replace);
 }
 
-Settings settings_of(const Spec& spec, const FileDigests& digests) {
+SortedJson settings_of(const Spec& spec, const FileDigests& digests) {
   static const io::Json defaults = io::spec_to_json({});
   const io::Json given = io::spec_to_json(spec);
-  Settings settings = Settings::object();
+  SortedJson settings = SortedJson::object();
   for (const auto& item : given.items()) {
     if (item.value() != defaults.at(item.key())) settings[item.key()] = item.value();
   }
   for (const std::string_view key : io::path_keys) {
     std::string pointer = fmt::format("/{}", key);
     std::ranges::replace(pointer, '.', '/');
-    const Settings::json_pointer path(pointer);
+    const SortedJson::json_pointer path(pointer);
     if (settings.contains(path) && settings[path].is_string())
       settings[path] = digests.of(settings[path].get<std::string>());
   }
@@ -55,7 +55,7 @@ std::string FileDigests::of(const std::filesystem::path& file) const {
 
 Identity identify(const Sweep& own, const std::optional<BiasGoal>& goal, const FileDigests& digests,
                   bool machine_is_swept) {
-  Settings settings = settings_of(own.base, digests);
+  SortedJson settings = settings_of(own.base, digests);
   if (!own.step_rule.empty()) settings["step_size"] = own.step_rule;
   if (goal) settings["step_size"] = {{goal->metric, goal->bias}};
   if (settings.contains("metrics")) {
@@ -68,7 +68,7 @@ Identity identify(const Sweep& own, const std::optional<BiasGoal>& goal, const F
     settings.erase("backend");
     settings.erase("threads");
   }
-  Settings law = Settings::object();
+  SortedJson law = SortedJson::object();
   for (const char* key :
        {"potential", "scheme", "init", "preconditioner", "dim", "chains", "step_size", "step_decay", "seed"}) {
     if (settings.contains(key)) law[key] = settings[key];

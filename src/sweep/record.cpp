@@ -20,14 +20,14 @@ namespace fs = std::filesystem;
 using io::Json;
 using io::record_name;
 
-constexpr int format_version = 1;
+constexpr int record_version = 1;
 
 template <class T>
 Json or_null(const std::optional<T>& value) {
   return value ? Json(*value) : Json();
 }
 
-Json spec_of(const Sweep& grid) {
+Json shared_spec(const Sweep& grid) {
   Json spec = io::spec_to_json(grid.base);
   if (!grid.step_rule.empty()) spec["step_size"] = grid.step_rule;
   if (grid.bias_share) spec["step_size"] = nullptr;
@@ -44,7 +44,7 @@ auto with_record(const fs::path& folder, const Use& use) {
   const io::MappedFile file(folder / record_name);
   try {
     const Json record = Json::parse(file.bytes());
-    if (record.at("format_version") > format_version) file.refuse("a newer mixula wrote it");
+    if (record.at("format_version") > record_version) file.refuse("a newer mixula wrote it");
     return use(record);
   } catch (const Json::exception& error) {
     file.refuse(error.what());
@@ -73,9 +73,9 @@ void write_record(const fs::path& folder, const Sweep& grid, const SweepResult& 
       measuring += replicate.seconds_measuring;
     }
   }
-  Json record{{"format_version", format_version},
+  Json record{{"format_version", record_version},
               {"version", version()},
-              {"spec", spec_of(grid)},
+              {"spec", shared_spec(grid)},
               {"sweep", axes},
               {"convergence", grid.convergence ? Json{{"metric", result.metric}, {"epsilon", result.epsilon}} : Json()},
               {"backend", fmt::format("{}", fmt::join(backends, "; "))},
