@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(mixula VERSION 0.1.0 LANGUAGES CXX)
 
 set(MIXULA_CUDA AUTO CACHE STRING "Build the CUDA back end: ON, OFF, or AUTO where nvcc is found")
+set(MIXULA_MPI AUTO CACHE STRING "Let the program run under mpirun: ON, OFF, or AUTO where MPI is found")
 option(MIXULA_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(MIXULA_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(MIXULA_WERROR "Treat warnings as errors" OFF)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <mixula/ranks.hpp>
 #include <mixula/spec.hpp>
 #include <mixula/sweep_result.hpp>
 
@@ -48,6 +49,12 @@ struct SweepProgress {
   double share = 0;  ///< Of this call's expected work.
 };
 
+/// One of `count` parts of a sweep, from 0 on, which are of about equal work.
+struct Shard {
+  int index = 0;
+  int count = 1;
+};
+
 struct SweepOptions {
   std::filesystem::path out{};  ///< Where results are kept, and found again; empty writes nothing.
   bool force = false;           ///< Discards results in `out` that are not this sweep's.
@@ -55,6 +62,11 @@ struct SweepOptions {
   /// Called before the work and several times a second, from one thread at a time. Returning false ends the sweep, with
   /// its finished cells kept and its files written.
   std::function<bool(const SweepProgress&)> on_progress{};
+  /// Runs only this part, and leaves the tables and the page to write_report(). Shards may run in `out` at once.
+  std::optional<Shard> shard{};
+  /// Every rank makes the same call, and takes cells as it comes free. Any may ask to stop, and if one throws, all do.
+  /// Only rank 0 counts progress and gets the results.
+  Ranks* ranks = nullptr;
 };
 
 /// Runs the cells that options.out does not hold yet. A cell's results follow from its own settings alone, and

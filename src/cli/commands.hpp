@@ -1,7 +1,9 @@
 #pragma once
 
+#include <mixula/ranks.hpp>
 #include <mixula/report.hpp>
 #include <mixula/spec.hpp>
+#include <mixula/sweep.hpp>
 
 #include <filesystem>
 #include <optional>
@@ -18,6 +20,7 @@ struct RunArguments {
   std::filesystem::path out;
   bool force = false;
   bool no_report = false;
+  Ranks* ranks = nullptr;  ///< Under a launcher.
 };
 
 /// The flags that only `run` has.
@@ -30,7 +33,8 @@ struct KeepingArguments {
 };
 
 [[nodiscard]] ExitStatus run_command(const RunArguments& arguments, const KeepingArguments& keeping);
-[[nodiscard]] ExitStatus sweep_command(const RunArguments& arguments, bool is_dry_run);
+[[nodiscard]] ExitStatus sweep_command(const RunArguments& arguments, const std::optional<Shard>& shard,
+                                       bool is_dry_run);
 [[nodiscard]] ExitStatus theory_command(const RunArguments& arguments, const std::vector<Setting>& constants,
                                         bool json);
 [[nodiscard]] ExitStatus list_command();

@@ -4,6 +4,7 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <charconv>
 #include <csignal>
 #include <cstdio>
 #include <exception>
@@ -13,7 +14,9 @@
 
 #include "cli/commands.hpp"
 #include "cli/compare_command.hpp"
+#include "cli/launcher.hpp"
 #include "input/checks.hpp"
+#include "ranks/group.hpp"
 
 namespace mixula::cli {
 namespace {
@@ -28,6 +31,19 @@ Setting parse_assignment(const std::string& text, std::string_view flag = "--set
   const std::size_t equals = text.find('=');
   require(equals != std::string::npos, flag, text, "must be KEY=VALUE");
   return {text.substr(0, equals), text.substr(equals + 1)};
+}
+
+Shard parse_shard(const std::string& text) {
+  const auto read = [](std::string_view digits, int& number) {
+    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
+    return error == std::errc() && end == digits.data() + digits.size();
+  };
+  const std::size_t slash = text.find('/');
+  Shard shard;
+  require(slash != std::string::npos && read(text.substr(0, slash), shard.index) &&
+              read(text.substr(slash + 1), shard.count),
+          "shard", text, "must be I/N, with I from 0 to N - 1");
+  return shard;
 }
 
 void add_run_options(CLI::App& command, RunArguments& arguments, std::vector<std::string>& assignments) {
@@ -123,12 +139,14 @@ void refuse_extras(const CLI::App& command) {
   refuse_unknown("flag", word, {flags.begin(), flags.end()});
 }
 
-int dispatch(int argc, char** argv) {
+int dispatch(int argc, char** argv, Ranks* ranks) {
+  const bool is_first = ranks::Group(ranks).is_first();
   CLI::App app("Langevin chains in lockstep, and how far their law is from the target.", "mixula");
   app.set_version_flag("--version", "mixula " + std::string(version()));
   app.require_subcommand(0, 1);
 
   RunArguments arguments;
+  arguments.ranks = ranks;
   std::vector<std::string> assignments;
   CLI::App* run = app.add_subcommand("run", "Advance one ensemble and measure it")->allow_extras();
   add_run_options(*run, arguments, assignments);
@@ -138,6 +156,12 @@ int dispatch(int argc, char** argv) {
   add_sweep_options(*grid, arguments, assignments);
   bool is_dry_run = false;
   grid->add_flag("--dry-run", is_dry_run, "show the cells, their memory, time and noise floors");
+  std::optional<Shard> shard;
+  grid->add_option_function<std::string>(
+          "--shard", [&](const std::string& text) { shard = parse_shard(text); },
+          "run part I of N, from 0 on; mixula report merges the parts")
+      ->type_name("I/N")
+      ->excludes("--dry-run");
   CLI::App* redraw = app.add_subcommand("report", "Draw a folder's report.html and figures anew");
   redraw->add_option("DIR", arguments.out, "the folder that was given as --out")->required()->type_name("");
   CLI::App* bench = app.add_subcommand("bench", "Time this machine's stepping against dim and chains")->allow_extras();
@@ -161,10 +185,12 @@ int dispatch(int argc, char** argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {
-    return app.exit(request);
+    return is_first ? app.exit(request) : exit_done;
   } catch (const CLI::ParseError& error) {
     throw InputError(fmt::format("{} (see mixula --help)", error.what()));
   }
+  // Only runs and sweeps are shared.
+  if (!is_first && !run->parsed() && (!grid->parsed() || is_dry_run)) return exit_done;
   if (compare->parsed()) return compare_command(comparison);
   if (list->parsed()) return list_command();
   if (redraw->parsed()) return report_command(arguments.out);
@@ -174,15 +200,10 @@ int dispatch(int argc, char** argv) {
   }
   refuse_extras(*app.get_subcommands().front());
   for (const std::string& assignment : assignments) arguments.settings.push_back(parse_assignment(assignment));
-  if (grid->parsed()) return sweep_command(arguments, is_dry_run);
+  if (grid->parsed()) return sweep_command(arguments, shard, is_dry_run);
   if (bench->parsed()) return bench_command(arguments, seconds);
   if (theory->parsed()) return theory_command(arguments, constants, json);
   return run_command(arguments, keeping);
-}
-
-int report(const char* message, ExitStatus status) {
-  static_cast<void>(std::fprintf(stderr, "mixula: %s\n", message));
-  return status;
 }
 
 }  // namespace
@@ -192,8 +213,18 @@ int main(int argc, char** argv) {
   using namespace mixula::cli;
   // A limit on the size of files then gives an error, as a full disk does.
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+  std::unique_ptr<mixula::Ranks> ranks;
+  // Rank 0 speaks for all. A launcher would end it early if another rank left with an error.
+  const auto report = [&](const char* message, ExitStatus status) {
+    if (ranks && ranks->rank() > 0) return exit_done;
+    static_cast<void>(std::fprintf(stderr, "mixula: %s\n", message));
+    return status;
+  };
   try {
-    return dispatch(argc, argv);
+    ranks = join_launched_ranks();
+    int status = exit_done;
+    mixula::ranks::Group(ranks.get()).together([&] { status = dispatch(argc, argv, ranks.get()); });
+    return status;
   } catch (const mixula::InputError& error) {
     return report(error.what(), exit_bad_input);
   } catch (const std::bad_alloc&) {

@@ -62,14 +62,30 @@ void show_forecast(const Forecast& forecast) {
                    time_text(seconds), forecast.device, report::bytes_text(bytes)));
 }
 
+ExitStatus work_in_silence(const Sweep& grid, SweepOptions options) {
+  listen_for_stop();
+  options.on_progress = [](const SweepProgress&) { return !stop_requested(); };
+  static_cast<void>(sweep(grid, options));
+  return exit_done;
+}
+
 }  // namespace
 
-ExitStatus sweep_command(const RunArguments& arguments, bool is_dry_run) {
+ExitStatus sweep_command(const RunArguments& arguments, const std::optional<Shard>& shard, bool is_dry_run) {
   const Sweep grid = load_sweep(arguments.spec, arguments.settings);
-  SweepOptions options{.out = arguments.out, .force = arguments.force, .report = !arguments.no_report};
+  SweepOptions options{.out = arguments.out,
+                       .force = arguments.force,
+                       .report = !arguments.no_report,
+                       .shard = shard,
+                       .ranks = arguments.ranks};
   if (is_dry_run) {
     show_forecast(forecast(grid, options));
     return exit_done;
+  }
+  if (arguments.ranks != nullptr) {
+    const bool backend_is_swept = std::ranges::count(grid.axes, "backend", &Axis::key) > 0;
+    take_share_of_host(*arguments.ranks, backend_is_swept ? Backend::automatic : grid.base.backend);
+    if (arguments.ranks->rank() > 0) return work_in_silence(grid, options);
   }
   const bool writes_files = !arguments.out.empty();
   if (writes_files) static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
@@ -87,6 +103,11 @@ ExitStatus sweep_command(const RunArguments& arguments, bool is_dry_run) {
   };
   const SweepResult result = sweep(grid, options);
   bar.clear();
+  if (shard) {
+    fmt::print(stderr, "shard {}/{} {}; when all have ended, mixula report merges them in {}\n", shard->index,
+               shard->count, result.interrupted ? "was stopped" : "is done", arguments.out.string());
+    return result.interrupted ? exit_failed : exit_done;
+  }
 
   const std::size_t most_rows = writes_files ? 100 : SIZE_MAX;
   show_table(result.steps.empty() ? sweeping::cells_table(result) : sweeping::steps_table(result), most_rows);

@@ -102,6 +102,13 @@ std::optional<std::string> why_unusable() {
   return std::nullopt;
 }
 
+void choose(int number) {
+  int count = 0;
+  if (cudaGetDeviceCount(&count) == cudaSuccess && count > 0) check(cudaSetDevice(number % count), "cudaSetDevice");
+}
+
+int chosen() { return current_device(); }
+
 std::unique_ptr<backend::Device> make_device() { return std::make_unique<CudaDevice>(); }
 
 }  // namespace mixula::gpu

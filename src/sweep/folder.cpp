@@ -21,7 +21,7 @@ namespace fs = std::filesystem;
 /// The first file that a sweep would write over and did not write.
 const char* foreign_file(const fs::path& out) {
   if (fs::exists(out / "run.json")) return holds_sweep(out) ? nullptr : "run.json";
-  if (fs::exists(out / journal_name)) return nullptr;
+  if (!journals_in(out).empty()) return nullptr;
   for (const char* name : {"metrics.csv", "cells.csv", "steps.csv", "fits.csv", "slopes.csv", "report.html"}) {
     if (fs::exists(out / name)) return name;
   }
@@ -36,12 +36,22 @@ void rewrite_journal(const fs::path& out, const Plan& plan) {
     }
   }
   journal.commit();
+  for (const fs::path& other : journals_in(out)) {
+    if (other.filename() != journal_name) fs::remove(other);
+  }
+}
+
+/// A file system without locks still serves processes that keep out of each other's way.
+bool is_taken(std::FILE* file, int mode) {
+  return file != nullptr && flock(fileno(file), mode | LOCK_NB) != 0 && errno == EWOULDBLOCK;
 }
 
 }  // namespace
 
 bool adopt_stored(const SweepOptions& options, Plan& plan) {
   const fs::path& out = options.out;
+  require(!options.force || !options.shard, "force", "true",
+          "a shard cannot discard results while others may be running; choose another folder");
   if (const char* name = options.force ? nullptr : foreign_file(out)) {
     require(
         false, "out", out.string(),
@@ -67,7 +77,9 @@ bool adopt_stored(const SweepOptions& options, Plan& plan) {
   return !stored.empty();
 }
 
-Folder::Folder(const SweepOptions& options, Plan& plan) : path_(options.out / journal_name) {
+Folder::Folder(const SweepOptions& options, Plan& plan)
+    : path_(options.out /
+            (options.shard ? journal_name_of(options.shard->index, options.shard->count) : journal_name)) {
   const fs::path& out = options.out;
   const auto require_writable = [&](bool holds, std::error_code cause) {
     require(holds, "out", out.string(), "cannot be written to: " + cause.message());
@@ -76,25 +88,27 @@ Folder::Folder(const SweepOptions& options, Plan& plan) : path_(options.out / jo
   fs::create_directories(out, error);
   require_writable(!error, error);
   lock_.reset(std::fopen(out.c_str(), "re"));
-  // A file system without locks still serves one process.
-  const bool is_taken = lock_ && flock(fileno(lock_.get()), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-  require(!is_taken, "out", out.string(), "another sweep is running in it");
-  for (const char* below : {"", report::figures_name, "samples"}) io::remove_stale_files(out / below);
+  require(!is_taken(lock_.get(), options.shard ? LOCK_SH : LOCK_EX), "out", out.string(),
+          "another sweep is running in it");
+  // Another shard's file is not locked from its very first moment.
+  if (!options.shard) {
+    for (const char* below : {"", report::figures_name, "samples"}) io::remove_stale_files(out / below);
+  }
 
   if (adopt_stored(options, plan)) rewrite_journal(out, plan);
   journal_.reset(std::fopen(path_.c_str(), "ae"));
   require_writable(journal_ != nullptr, {errno, std::generic_category()});
-  if (const io::MappedFile file(path_); !file.bytes().empty() && !file.bytes().ends_with('\n')) {
-    fs::resize_file(path_, file.bytes().rfind('\n') + 1);
-  }
-  if (std::ranges::any_of(plan.cells, [](const PlannedCell& planned) { return planned.spec.save_samples; })) {
-    fs::create_directories(out / "samples");
-  }
+  require(!is_taken(journal_.get(), LOCK_EX), "out", out.string(), "the same shard is running in it");
+  // A line that a crash cut short is ended and not removed, since another shard may be reading the file.
+  if (const io::MappedFile file(path_); !file.bytes().empty() && !file.bytes().ends_with('\n')) append("\n");
 }
 
 void Folder::keep(const Cell& cell, std::int64_t number, const Replicate& replicate) {
-  if (std::fputs(journal_line(cell.id, number, replicate).c_str(), journal_.get()) < 0 ||
-      std::fflush(journal_.get()) != 0) {
+  append(journal_line(cell.id, number, replicate));
+}
+
+void Folder::append(const std::string& text) {
+  if (std::fputs(text.c_str(), journal_.get()) < 0 || std::fflush(journal_.get()) != 0) {
     throw std::system_error(errno, std::generic_category(), "cannot write " + path_.string());
   }
 }

@@ -13,7 +13,7 @@ namespace mixula::sweeping {
 /// without `force` is an InputError. Touches nothing.
 bool adopt_stored(const SweepOptions& options, Plan& plan);
 
-/// A sweep's folder, held against other processes for as long as this lasts.
+/// A sweep's folder, held for as long as this lasts against other processes, except that shards share it.
 class Folder {
  public:
   /// Adopts what is stored, and with `force` discards the rest. Throws InputError.
@@ -24,6 +24,8 @@ class Folder {
 
  private:
   using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+  void append(const std::string& text);
 
   std::filesystem::path path_;
   File lock_{nullptr, std::fclose};

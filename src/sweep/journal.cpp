@@ -15,6 +15,7 @@
 namespace mixula::sweeping {
 namespace {
 
+namespace fs = std::filesystem;
 using io::Json;
 
 constexpr int format_version = 1;
@@ -73,6 +74,24 @@ Replicate replicate_from(const Json& json) {
   return replicate;
 }
 
+void add_lines(const io::MappedFile& file, Stored& all) {
+  std::size_t number = 1;
+  for (std::string_view rest = file.bytes().substr(0, file.bytes().rfind('\n') + 1); !rest.empty(); ++number) {
+    const std::string_view line = rest.substr(0, rest.find('\n'));
+    rest.remove_prefix(std::min(rest.size(), line.size() + 1));
+    const Json json = Json::parse(line, nullptr, false);
+    if (json.is_discarded()) continue;
+    try {
+      if (json.at("format_version") > format_version) throw std::runtime_error("a newer mixula wrote it");
+      Replicate replicate = replicate_from(json);
+      Replicate& held = all[{json.at("cell"), json.at("replicate")}];
+      if (replicate.spec.steps >= held.spec.steps) held = std::move(replicate);
+    } catch (const std::exception& error) {
+      file.refuse(fmt::format("line {}: {}", number, error.what()));
+    }
+  }
+}
+
 }  // namespace
 
 std::string journal_line(const std::string& cell_id, std::int64_t number, const Replicate& replicate) {
@@ -108,23 +127,26 @@ std::string journal_line(const std::string& cell_id, std::int64_t number, const 
   return line.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
-Stored read_journal(const std::filesystem::path& folder) {
-  Stored all;
-  if (!std::filesystem::exists(folder / journal_name)) return all;
-  const io::MappedFile file(folder / journal_name);
-  std::size_t number = 1;
-  for (std::string_view rest = file.bytes().substr(0, file.bytes().rfind('\n') + 1); !rest.empty(); ++number) {
-    const std::string_view line = rest.substr(0, rest.find('\n'));
-    rest.remove_prefix(std::min(rest.size(), line.size() + 1));
-    const Json json = Json::parse(line, nullptr, false);
-    if (json.is_discarded()) continue;
-    try {
-      if (json.at("format_version") > format_version) throw std::runtime_error("a newer mixula wrote it");
-      all[{json.at("cell"), json.at("replicate")}] = replicate_from(json);
-    } catch (const std::exception& error) {
-      file.refuse(fmt::format("line {}: {}", number, error.what()));
-    }
+Replicate replicate_in(std::string_view line) { return replicate_from(Json::parse(line)); }
+
+std::string journal_name_of(int shard, int shards) { return fmt::format("cells-{}-of-{}.jsonl", shard, shards); }
+
+std::vector<fs::path> journals_in(const fs::path& folder) {
+  std::vector<fs::path> journals;
+  std::error_code no_folder;
+  for (const fs::path& path : fs::directory_iterator(folder, no_folder)) {
+    const std::string name = path.filename();
+    const bool is_of_shard =
+        name.starts_with("cells-") && name.find("-of-") != std::string::npos && name.ends_with(".jsonl");
+    if (is_of_shard || name == journal_name) journals.push_back(path);
   }
+  std::ranges::sort(journals);
+  return journals;
+}
+
+Stored read_journal(const fs::path& folder) {
+  Stored all;
+  for (const fs::path& journal : journals_in(folder)) add_lines(io::MappedFile(journal), all);
   return all;
 }
 

@@ -8,6 +8,7 @@
 #include <map>
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace mixula::sweeping {
 
@@ -18,8 +19,17 @@ using Stored = std::map<std::pair<std::string, std::int64_t>, Replicate>;
 
 [[nodiscard]] std::string journal_line(const std::string& cell_id, std::int64_t number, const Replicate& replicate);
 
-/// A line that a crash cut short is passed over, and a later line replaces an earlier one. Throws InputError for lines
-/// of a newer format.
+/// The replicate of one such line.
+[[nodiscard]] Replicate replicate_in(std::string_view line);
+
+/// Each shard has a journal of its own, so that no two processes write to one file.
+[[nodiscard]] std::string journal_name_of(int shard, int shards);
+
+/// The folder's journals, by name.
+[[nodiscard]] std::vector<std::filesystem::path> journals_in(const std::filesystem::path& folder);
+
+/// Reads all of them. A line that a crash cut short is passed over, and a replicate that was run again for more steps
+/// replaces the shorter one. Throws InputError for lines of a newer format.
 [[nodiscard]] Stored read_journal(const std::filesystem::path& folder);
 
 }  // namespace mixula::sweeping

@@ -4,12 +4,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
-#include <mutex>
+#include <utility>
 
 #include "cpu/cpu_device.hpp"
 #include "cuda/cuda_device.hpp"
 #include "sweep/cell_run.hpp"
+#include "sweep/dealer.hpp"
 #include "sweep/pool.hpp"
 #include "sweep/step_tuning.hpp"
 
@@ -25,144 +25,157 @@ struct Job {
 constexpr std::int64_t pilot = -1;
 
 struct Machine {
-  int lanes;  ///< Jobs that can run at once.
-  double free_bytes;
-  double filling_width;  ///< The chains x dim that keep every lane busy.
+  int lanes = 1;  ///< Jobs that can run at once.
+  double free_bytes = 0;
+  double filling_width = 0;  ///< The chains x dim that keep every lane busy.
+  std::optional<int> gpu{};
 };
 
 bool runs_on_gpu(const Job& job, bool has_gpu) { return has_gpu && job.planned->spec.backend != Backend::cpu; }
 
+void set_step(PlannedCell& planned, std::optional<double> step_size) {
+  if (!step_size) return;
+  planned.spec.step_size = *step_size;
+  planned.spec.auto_step_size = false;
+  planned.goal.reset();
+}
+
+/// Every rank makes the same lists of jobs, so that a turn is a place in one of them.
 class Scheduler {
  public:
-  Scheduler(Plan& plan, const SweepOptions& options) : plan_(&plan), options_(&options) {
-    for (PlannedCell& planned : plan.cells) {
-      const auto& kept = planned.cell.replicates;
-      progress_.total += planned.replicates;
-      progress_.kept += std::ssize(kept);
-      if (planned.goal && !kept.empty()) set_step(planned, kept.begin()->second.spec.step_size);
-      if (planned.goal) tunings_.push_back({&planned, pilot});
-      for (std::int64_t number = 0; number < planned.replicates; ++number) {
-        if (!kept.contains(number)) runs_.push_back({&planned, number});
-      }
-    }
-    progress_.finished = progress_.kept;
-  }
+  Scheduler(Plan& plan, const SweepOptions& options, const Keep& keep)
+      : plan_(&plan), options_(&options), dealer_(plan, options, keep), group_(dealer_.group()) {}
 
-  bool run(const Keep& keep) {
-    if (!report(0, true)) return false;
-    for_each_index(tunings_.size(), plan_->threads, [&](std::size_t i) {
-      PlannedCell& planned = *tunings_[i].planned;
-      if (!report(0)) return;
-      naming_cell(plan_->keys, planned.cell, [&] { set_step(planned, exact_step_for(planned)); });
+  bool run(const Selection& wanted) {
+    list_jobs(wanted);
+    dealer_.during([&] {
+      dealer_.for_each(tunings_.size(), plan_->threads, [&](std::size_t i) {
+        PlannedCell& planned = *tunings_[i].planned;
+        naming_cell(plan_->keys, planned.cell, [&] { set_step(planned, exact_step_for(planned)); });
+      });
     });
-    std::erase_if(tunings_, [](const Job& job) { return !job.planned->goal; });
+    share_steps();
     share_out(tunings_, [&](const Job& job, CellRun run) {
-      run.goes_on = [&](std::int64_t) { return report(0); };
+      run.goes_on = [&](std::int64_t) { return dealer_.report(0); };
       set_step(*job.planned, piloted_step_for(job.planned->goal.value(), std::move(run)));
     });
-    for (const Job& job : runs_) expected_ += job.planned->expected_updates();
-    share_out(runs_, [&](const Job& job, CellRun run) { run_one(job, std::move(run), keep); });
-    return progress_.finished == progress_.total;
+    share_steps();
+    dealer_.expect(expected_updates(runs_));
+    share_out(runs_, [&](const Job& job, CellRun run) { run_one(job, std::move(run)); });
+    return dealer_.is_done();
   }
 
  private:
   using Work = std::function<void(const Job&, CellRun)>;
 
-  static void set_step(PlannedCell& planned, std::optional<double> step_size) {
-    if (!step_size) return;
-    planned.spec.step_size = *step_size;
-    planned.spec.auto_step_size = false;
-    planned.goal.reset();
+  static double expected_updates(const std::vector<Job>& jobs) {
+    double total = 0;
+    for (const Job& job : jobs) total += job.planned->expected_updates();
+    return total;
   }
 
-  void run_one(const Job& job, CellRun run, const Keep& keep) {
-    Cell& cell = job.planned->cell;
-    if (run.spec.save_samples)
-      run.samples = options_->out / "samples" / fmt::format("{}-{}.npy", cell.id, job.replicate);
+  void list_jobs(const Selection& wanted) {
+    std::vector<Job> all;
+    for (std::size_t i = 0; i < wanted.size(); ++i) {
+      PlannedCell& planned = plan_->cells[i];
+      for (const std::int64_t number : wanted[i]) all.push_back({&planned, number});
+      if (!planned.goal || wanted[i].empty()) continue;
+      tunings_.push_back({&planned, pilot});
+      const auto& kept = planned.cell.replicates;
+      if (!kept.empty()) set_step(planned, kept.begin()->second.spec.step_size);
+    }
+    share_steps();
+    const std::string is_kept = group_.from_first([&] {
+      std::string marks;
+      for (const Job& job : all) marks += job.planned->cell.replicates.contains(job.replicate) ? 'y' : 'n';
+      return marks;
+    });
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      if (is_kept[i] == 'n') runs_.push_back(all[i]);
+    }
+    dealer_.open(std::ssize(all), std::ssize(all) - std::ssize(runs_));
+  }
+
+  /// Tells all ranks of the steps that one of them has found, and strikes those from the tunings.
+  void share_steps() {
+    std::vector<double> steps;
+    steps.reserve(tunings_.size());
+    for (const Job& job : tunings_) steps.push_back(job.planned->goal ? 0 : job.planned->spec.step_size);
+    group_.add_up(steps);
+    for (std::size_t i = 0; i < steps.size(); ++i) {
+      if (steps[i] > 0) set_step(*tunings_[i].planned, steps[i]);
+    }
+    std::erase_if(tunings_, [](const Job& job) { return !job.planned->goal; });
+  }
+
+  void run_one(const Job& job, CellRun run) {
+    if (run.spec.save_samples) {
+      std::filesystem::create_directories(options_->out / "samples");
+      run.samples = options_->out / "samples" / fmt::format("{}-{}.npy", job.planned->cell.id, job.replicate);
+    }
     const double expected = job.planned->expected_updates();
     double counted = 0;
     run.goes_on = [&](std::int64_t step) {
       const double reached = std::min(expected, double(step) * job.planned->width());
-      return report(reached - std::exchange(counted, reached));
+      return dealer_.report(reached - std::exchange(counted, reached));
     };
     std::optional<Replicate> replicate = run_replicate(run);
     if (!replicate) return;
-    {
-      const std::scoped_lock lock(mutex_);
-      keep(cell, job.replicate, cell.replicates[job.replicate] = *std::move(replicate));
-      ++progress_.finished;
-    }
-    report(expected - counted);
+    dealer_.finish(*job.planned, job.replicate, *std::move(replicate));
+    dealer_.report(expected - counted);
   }
 
   void share_out(const std::vector<Job>& jobs, const Work& work) {
+    if (jobs.empty()) return;
     const bool wants_gpu = std::ranges::any_of(jobs, [](const Job& job) { return runs_on_gpu(job, true); });
     const bool has_gpu = wants_gpu && !gpu::why_unusable();
+    group_.require_same("their devices", has_gpu ? "a GPU" : "no GPU");
     std::vector<Job> on_cpu;
     std::vector<Job> on_gpu;
     for (const Job& job : jobs) (runs_on_gpu(job, has_gpu) ? on_gpu : on_cpu).push_back(job);
     constexpr int streams = 16;
-    if (!on_gpu.empty()) share_out(on_gpu, {streams, gpu::make_device()->free_bytes(), 0x1p22}, work);
-    share_out(on_cpu, {plan_->threads, cpu::free_host_bytes(), 0x1p14 * plan_->threads}, work);
+    if (!on_gpu.empty()) share_out(on_gpu, {streams, gpu::make_device()->free_bytes(), 0x1p22, gpu::chosen()}, work);
+    const double host_bytes = cpu::free_host_bytes() / double(group_.neighbours().size());
+    share_out(on_cpu, {plan_->threads, host_bytes, 0x1p14 * plan_->threads}, work);
   }
 
   void share_out(std::vector<Job>& jobs, const Machine& machine, const Work& work) {
     const auto updates = [](const Job& job) { return job.planned->expected_updates(); };
     std::ranges::stable_sort(jobs, std::greater(), updates);
-    double total = 0;
-    for (const Job& job : jobs) total += updates(job);
+    const double room = group_.least(machine.free_bytes / machine.lanes);
+    const double filling_width = group_.least(machine.filling_width);
+    const double long_job = expected_updates(jobs) / (2 * group_.sum(machine.lanes));
     // A job that would leave the other lanes waiting for it, or short of memory, goes alone.
     const auto small = std::ranges::stable_partition(jobs, [&](const Job& job) {
       const PlannedCell& planned = *job.planned;
-      return planned.bytes * machine.lanes > machine.free_bytes || has_own_threads() ||
-             (planned.width() >= machine.filling_width && updates(job) * 2 * machine.lanes > total);
+      return planned.bytes > room || has_own_threads() || (planned.width() >= filling_width && updates(job) > long_job);
     });
     const auto start = [&](const Job& job, bool is_alone) {
-      if (!report(0)) return;
+      // Each thread has a current GPU of its own.
+      if (machine.gpu) gpu::choose(*machine.gpu);
       const int threads = is_alone ? threads_for(job.planned->spec.threads) : 1;
       naming_cell(plan_->keys, job.planned->cell, [&] { work(job, run_for(*job.planned, job.replicate, threads)); });
     };
-    std::for_each(jobs.begin(), small.begin(), [&](const Job& job) { start(job, true); });
-    for_each_index(small.size(), machine.lanes, [&](std::size_t i) {
-      try {
-        start(small[std::ptrdiff_t(i)], false);
-      } catch (...) {
-        const std::scoped_lock lock(mutex_);
-        is_stopping_ = true;
-        throw;
-      }
+    dealer_.during([&] {
+      dealer_.for_each(jobs.size() - small.size(), 1, [&](std::size_t i) { start(jobs[i], true); });
+      dealer_.for_each(small.size(), machine.lanes, [&](std::size_t i) { start(small[std::ptrdiff_t(i)], false); });
     });
   }
 
   [[nodiscard]] bool has_own_threads() const { return std::ranges::count(plan_->keys, "threads") > 0; }
 
-  /// Counts work as done. Returns whether to go on.
-  bool report(double updates, bool is_due = false) {
-    const std::scoped_lock lock(mutex_);
-    if (updates > 0) progress_.share = std::min(1.0, progress_.share + updates / expected_);
-    const auto now = std::chrono::steady_clock::now();
-    if (options_->on_progress && !is_stopping_ && (is_due || now - last_report_ > std::chrono::milliseconds(50))) {
-      last_report_ = now;
-      is_stopping_ = !options_->on_progress(progress_);
-    }
-    return !is_stopping_;
-  }
-
   Plan* plan_;
   const SweepOptions* options_;
+  Dealer dealer_;
+  ranks::Group group_;
   std::vector<Job> tunings_;
   std::vector<Job> runs_;
-  double expected_ = 0;
-  std::mutex mutex_;
-  SweepProgress progress_;
-  std::chrono::steady_clock::time_point last_report_;
-  bool is_stopping_ = false;
 };
 
 }  // namespace
 
-bool run_missing(Plan& plan, const SweepOptions& options, const Keep& keep) {
-  return Scheduler(plan, options).run(keep);
+bool run_missing(Plan& plan, const Selection& wanted, const SweepOptions& options, const Keep& keep) {
+  return Scheduler(plan, options, keep).run(wanted);
 }
 
 }  // namespace mixula::sweeping

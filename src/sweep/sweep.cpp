@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "input/checks.hpp"
+#include "ranks/group.hpp"
 #include "sweep/analysis.hpp"
 #include "sweep/folder.hpp"
 #include "sweep/record.hpp"
@@ -12,33 +13,41 @@
 
 namespace mixula {
 
-SweepResult sweep(const Sweep& grid, const SweepOptions& options) {
-  using namespace sweeping;
-  Plan plan = make_plan(grid);
-  const bool saves_samples =
-      std::ranges::any_of(plan.cells, [](const PlannedCell& cell) { return cell.spec.save_samples; });
-  require(!options.out.empty() || !saves_samples, "save_samples", "true", "needs a folder to write to; give --out");
+namespace {
 
-  SweepResult result{.keys = plan.keys, .interrupted = true};
+using namespace sweeping;
+
+SweepResult result_of(const Sweep& grid, Plan plan, bool interrupted) {
+  SweepResult result{.keys = plan.keys, .interrupted = interrupted};
   if (grid.convergence) {
     result.metric = grid.convergence->metric;
     result.epsilon = grid.convergence->epsilon;
   }
-  for (const PlannedCell& planned : plan.cells) result.cells.push_back(planned.cell);
-  std::optional<Folder> folder;
-  if (!options.out.empty()) {
-    folder.emplace(options, plan);
-    // So that what finishes can be reported on, whatever becomes of this process.
-    write_record(options.out, grid, result);
-  }
+  for (PlannedCell& planned : plan.cells) result.cells.push_back(std::move(planned.cell));
+  return result;
+}
 
-  result.interrupted =
-      !run_missing(plan, options, [&](const Cell& cell, std::int64_t number, const Replicate& replicate) {
-        if (folder) folder->keep(cell, number, replicate);
-      });
-  for (std::size_t i = 0; i < plan.cells.size(); ++i) result.cells[i] = std::move(plan.cells[i].cell);
-  analyse(result);
-  if (!folder) return result;
+std::string summary_of(const Plan& plan, const SweepOptions& options) {
+  std::string cells;
+  for (const PlannedCell& planned : plan.cells) {
+    cells += fmt::format("{} {} {},", planned.cell.id, planned.replicates, planned.spec.steps);
+  }
+  const auto [index, count] = options.shard.value_or(Shard{});
+  return fmt::format("shard {}/{} of {} cells with the digest {:x}", index, count, plan.cells.size(),
+                     std::hash<std::string>()(cells));
+}
+
+/// The last shard to end finds the sweep whole, and says so in the record.
+void record_if_whole(const Sweep& grid, const SweepOptions& options, Plan plan) {
+  adopt_stored(options, plan);
+  const auto is_whole = [](const PlannedCell& planned) {
+    return std::ssize(planned.cell.replicates) == planned.replicates;
+  };
+  if (std::ranges::all_of(plan.cells, is_whole))
+    write_record(options.out, grid, result_of(grid, std::move(plan), false));
+}
+
+void write_results(const Sweep& grid, const SweepOptions& options, SweepResult& result) {
   write_tables(options.out, result);
   write_record(options.out, grid, result);
   // The results are on disk by now, and nothing that fails here may pass for their loss.
@@ -48,6 +57,42 @@ SweepResult sweep(const Sweep& grid, const SweepOptions& options) {
   } catch (const std::exception& error) {
     result.report.problem = error.what();
   }
+}
+
+SweepResult sweep_in(const ranks::Group& group, const Sweep& grid, const SweepOptions& options) {
+  Plan plan = make_plan(grid);
+  const bool saves_samples =
+      std::ranges::any_of(plan.cells, [](const PlannedCell& cell) { return cell.spec.save_samples; });
+  require(!options.out.empty() || !saves_samples, "save_samples", "true", "needs a folder to write to; give --out");
+  require(!options.out.empty() || !options.shard, "out", "", "shards need a folder to meet in; give --out");
+  const Selection wanted = replicates_of(plan, options.shard);
+  group.require_same("their sweeps", summary_of(plan, options));
+
+  std::optional<Folder> folder;
+  if (group.is_first() && !options.out.empty()) {
+    const SweepResult outline = result_of(grid, plan, true);
+    folder.emplace(options, plan);
+    // So that what finishes can be reported on, whatever becomes of this process.
+    write_record(options.out, grid, outline);
+  }
+  const bool is_done =
+      run_missing(plan, wanted, options, [&](const Cell& cell, std::int64_t number, const Replicate& replicate) {
+        if (folder) folder->keep(cell, number, replicate);
+      });
+  if (folder && options.shard) record_if_whole(grid, options, plan);
+  SweepResult result = result_of(grid, std::move(plan), !is_done);
+  if (!group.is_first() || options.shard) return result;
+  analyse(result);
+  if (folder) write_results(grid, options, result);
+  return result;
+}
+
+}  // namespace
+
+SweepResult sweep(const Sweep& grid, const SweepOptions& options) {
+  const ranks::Group group(options.ranks);
+  SweepResult result;
+  group.together([&] { result = sweep_in(group, grid, options); });
   return result;
 }
 

@@ -1,0 +1,26 @@
+# The program looks for the module relative to itself, so that both can be moved.
+set(module_from_program ../lib/mixula/mixula_mpi.so)
+set_source_files_properties(../cli/launcher.cpp TARGET_DIRECTORY mixula_program
+  PROPERTIES COMPILE_DEFINITIONS MIXULA_MPI_MODULE="${module_from_program}")
+target_link_libraries(mixula_program PRIVATE ${CMAKE_DL_LIBS})
+
+set(MPI_CXX_SKIP_MPICXX ON)
+if(MIXULA_MPI STREQUAL "AUTO")
+  find_package(MPI 3.0 QUIET COMPONENTS CXX)
+elseif(MIXULA_MPI)
+  find_package(MPI 3.0 REQUIRED COMPONENTS CXX)
+endif()
+if(NOT MPI_CXX_FOUND)
+  message(STATUS "mixula: no ranks under mpirun (no MPI, or MIXULA_MPI=OFF)")
+  return()
+endif()
+
+add_library(mixula_mpi MODULE module.cpp)
+mixula_configure(mixula_mpi)
+target_link_libraries(mixula_mpi PRIVATE MPI::MPI_CXX)
+get_target_property(program_folder mixula_program RUNTIME_OUTPUT_DIRECTORY)
+if(NOT program_folder)
+  get_target_property(program_folder mixula_program BINARY_DIR)
+endif()
+set_target_properties(mixula_mpi PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${program_folder}/../lib/mixula)
+add_dependencies(mixula_program mixula_mpi)

@@ -1,0 +1,37 @@
+#include <omp.h>
+#include <sched.h>
+
+#include <mixula/ranks.hpp>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "cuda/cuda_device.hpp"
+#include "ranks/group.hpp"
+
+namespace mixula {
+namespace {
+
+/// A 1 for each core that this process may use.
+std::string allowed_cores() {
+  cpu_set_t allowed{};
+  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return std::string(omp_get_num_procs(), '1');
+  std::string cores;
+  for (int core = 0; core < CPU_SETSIZE; ++core) cores += CPU_ISSET(core, &allowed) ? '1' : '0';
+  return cores;
+}
+
+}  // namespace
+
+void take_share_of_host(Ranks& ranks, Backend backend) {
+  const ranks::Group group(&ranks);
+  const std::vector<int> neighbours = group.neighbours();
+  // A launcher may have bound the ranks to a core each, to a socket, or not at all.
+  const std::vector<std::string> cores = group.gather(allowed_cores());
+  const auto sharers =
+      std::ranges::count_if(neighbours, [&](int other) { return cores[other] == cores[group.rank()]; });
+  if (std::getenv("OMP_NUM_THREADS") == nullptr) omp_set_num_threads(std::max(1, omp_get_num_procs() / int(sharers)));
+  if (backend != Backend::cpu) gpu::choose(int(std::ranges::find(neighbours, group.rank()) - neighbours.begin()));
+}
+
+}  // namespace mixula
