@@ -3,6 +3,7 @@
 #include <mixula/chain_options.hpp>
 #include <mixula/estimate.hpp>
 #include <mixula/marginal.hpp>
+#include <mixula/ranks.hpp>
 #include <mixula/spec.hpp>
 
 #include <cstdint>
@@ -17,15 +18,18 @@ namespace mixula {
 
 /// Independent chains advanced in lockstep. Owns their state; move-only.
 /// The random bits of chain c at step k depend only on (seed, c, k).
+///
+/// With `ranks`, each holds a range of the chains. All make the same calls and get the results of the whole, and rank 0
+/// writes the files. If a call throws on one rank, the others may wait for it; run() ends them all.
 class Ensemble {
  public:
   /// Checks the spec, draws the start, and runs any warm-up. Throws InputError, before any work, if the spec cannot be
   /// run.
-  explicit Ensemble(const Spec& spec);
+  explicit Ensemble(const Spec& spec, Ranks* ranks = nullptr);
   /// Goes on from checkpoint(), with no warm-up: bit for bit on one back end and machine, and to rounding on another.
   /// Throws InputError if the file is damaged, or if an input file or any key has changed but steps, measure_at,
   /// backend, threads and save_samples.
-  Ensemble(const Spec& spec, const std::filesystem::path& checkpoint);
+  Ensemble(const Spec& spec, const std::filesystem::path& checkpoint, Ranks* ranks = nullptr);
   Ensemble(Ensemble&& other) noexcept;
   Ensemble& operator=(Ensemble&& other) noexcept;
   ~Ensemble();

@@ -43,6 +43,9 @@ struct RunOptions {
   std::function<bool(std::int64_t step)> on_progress{};
   /// Takes each measurement as it is made, in place of RunResult::measurements.
   std::function<void(const Measurement&)> on_measurement{};
+  /// Every rank makes the same call, and advances a range of the chains. Any may ask to stop, and if one throws, all
+  /// do. Only rank 0 writes files, and is handed the measurements from before a checkpoint.
+  Ranks* ranks = nullptr;
 };
 
 struct RunResult {

@@ -56,13 +56,26 @@ RunOptions options_from(const RunArguments& arguments, const KeepingArguments& k
           .checkpoint = !keeping.no_checkpoint,
           .checkpoint_every = keeping.checkpoint_every,
           .trajectory = keeping.trajectory ? parse_chains(*keeping.trajectory) : std::vector<ChainRange>(),
-          .trajectory_every = keeping.trajectory_every};
+          .trajectory_every = keeping.trajectory_every,
+          .ranks = arguments.ranks};
+}
+
+ExitStatus work_in_silence(const Spec& spec, RunOptions options) {
+  options.on_start = [](const Ensemble&) { listen_for_stop(); };
+  options.on_progress = [](std::int64_t) { return !stop_requested(); };
+  options.on_measurement = [](const Measurement&) {};
+  static_cast<void>(run(spec, options));
+  return exit_done;
 }
 
 }  // namespace
 
 ExitStatus run_command(const RunArguments& arguments, const KeepingArguments& keeping) {
   const Spec spec = load_spec(arguments.spec, arguments.settings);
+  if (arguments.ranks != nullptr) {
+    take_share_of_host(*arguments.ranks, spec.backend);
+    if (arguments.ranks->rank() > 0) return work_in_silence(spec, options_from(arguments, keeping));
+  }
   const bool writes_files = !arguments.out.empty();
   if (writes_files) static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   Table table;

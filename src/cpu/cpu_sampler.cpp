@@ -10,6 +10,7 @@ CpuSampler::CpuSampler(backend::Device& device, Workers& workers, const backend:
                        const backend::Dynamics& dynamics, const ChainOptions& options)
     : workers_(&workers),
       states_(states),
+      ensemble_(backend::extents(options.chains, states.columns, states.scalar_bytes)),
       potential_(dynamics.potential, workers.instruction_set(), states.scalar_bytes),
       scheme_(dynamics.scheme),
       whitening_(dynamics.whitening),
@@ -17,7 +18,7 @@ CpuSampler::CpuSampler(backend::Device& device, Workers& workers, const backend:
       second_(device, states.row_range(0, scheme_.needs.keeps_second ? states.rows : 0)),
       accepted_(device, backend::extents(scheme_.needs.may_reject ? states.rows : 0)),
       model_{.second = scheme_.needs.keeps_second ? second_.view().data : nullptr,
-             .layout = layout_for(states, footprint_),
+             .layout = layout_for(ensemble_, footprint_),
              .seed = options.seed,
              .first_chain = options.first_chain},
       order_{.scheme = scheme_.index,
@@ -69,7 +70,7 @@ void CpuSampler::walk(int steps) {
       divergence_.first_step = std::min(step, divergence_.first_step.value_or(step));
     }
   };
-  workers_->for_each_task(states_, model_, scratch_packs_for(states_, footprint_, workers_->lanes(states_)),
+  workers_->for_each_task(states_, model_, scratch_packs_for(ensemble_, footprint_, workers_->lanes(states_)),
                           (steps + 1) * sweeps_for(footprint_), job);
   order_.first_step += steps;
   order_.fresh = order_.fresh && steps == 0;

@@ -29,6 +29,7 @@ class CpuSampler final : public backend::Sampler, public backend::Resumable {
 
   Workers* workers_;
   backend::Matrix states_;
+  backend::Matrix ensemble_;  ///< The extents of all chains, of which the states may be a range. They set the layout.
   PotentialCode potential_;
   backend::Functor scheme_;
   std::optional<Whitening> whitening_;

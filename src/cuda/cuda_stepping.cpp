@@ -24,6 +24,11 @@ Footprint footprint_of(const Dynamics& dynamics) {
   return {dynamics.scheme.needs, structure_of(dynamics.potential, current_card()), dynamics.whitening.has_value()};
 }
 
+ChainOptions for_rows(ChainOptions options, Index rows) {
+  options.chains = rows;
+  return options;
+}
+
 class LoadedKernel {
  public:
   LoadedKernel(CompiledKernel compiled, cudaStream_t stream) : compiled_(std::move(compiled)), stream_(stream) {
@@ -54,7 +59,7 @@ class CudaSampler final : public backend::Sampler, public backend::Resumable {
       : states_(states),
         dynamics_(std::move(dynamics)),
         stream_(stream),
-        launcher_(options, states.scalar_bytes, footprint_of(dynamics_), stream),
+        launcher_(for_rows(options, states.rows), states.scalar_bytes, footprint_of(dynamics_), stream, options.chains),
         kernel_(compile_advance(states.scalar_bytes, launcher_.shape(), dynamics_, current_card()), stream) {}
 
   void advance(Index steps) override {

@@ -66,8 +66,9 @@ double bytes_beside_states(std::int64_t dim, std::int64_t chains, int scalar_byt
          (double(vectors) * double(dim) * scalar_bytes + (footprint.needs.may_reject ? double{sizeof(double)} : 0));
 }
 
-Grid::Grid(std::int64_t dim, std::int64_t chains, int scalar_bytes, const Footprint& footprint)
-    : shape_(shape_for(dim, chains, scalar_bytes, footprint)),
+Grid::Grid(std::int64_t dim, std::int64_t chains, int scalar_bytes, const Footprint& footprint,
+           std::int64_t whole_chains)
+    : shape_(shape_for(dim, std::max(chains, whole_chains), scalar_bytes, footprint)),
       further_(allocate(further_in_memory(shape_, footprint) * chains * dim * scalar_bytes)) {}
 
 void Grid::launch(const void* kernel, Chains chains, std::array<const void*, 3> arguments, cudaStream_t stream) const {
@@ -81,10 +82,11 @@ void Grid::launch(const void* kernel, Chains chains, std::array<const void*, 3> 
         "cudaLaunchKernel");
 }
 
-Launcher::Launcher(const ChainOptions& options, int scalar_bytes, const Footprint& footprint, cudaStream_t stream)
+Launcher::Launcher(const ChainOptions& options, int scalar_bytes, const Footprint& footprint, cudaStream_t stream,
+                   std::int64_t whole_chains)
     : options_(validated(options)),
       coupled_(footprint.coupled()),
-      grid_(options.dim, options.chains, scalar_bytes, footprint),
+      grid_(options.dim, options.chains, scalar_bytes, footprint, whole_chains),
       ledger_(allocate(sizeof(Ledger))),
       second_(
           allocate(has_second_in_memory(shape(), footprint.needs) ? options.chains * options.dim * scalar_bytes : 0)),

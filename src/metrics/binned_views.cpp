@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "model/special.hpp"
+#include "ranks/order_statistics.hpp"
 
 namespace mixula::metrics {
 namespace {
@@ -20,7 +21,7 @@ std::vector<Index> edge_ranks(Index sample_rows, Index reference_rows) {
 
 }  // namespace
 
-BinnedViews::BinnedViews(const Context& context, const Matrix& sample, const Matrix& reference, Views views)
+BinnedViews::BinnedViews(const Context& context, const Spread& sample, const Spread& reference, Views views)
     : context_(context),
       sample_(sample),
       reference_(reference),
@@ -28,10 +29,12 @@ BinnedViews::BinnedViews(const Context& context, const Matrix& sample, const Mat
       ranks_(edge_ranks(sample.rows, reference.rows)),
       edges_(context.device, extents(views_.count, std::max<Index>(std::ssize(ranks_), 1))) {}
 
-std::vector<double> BinnedViews::shares_below(const Matrix& points, bool sets_edges) {
+std::vector<double> BinnedViews::shares_below(const Spread& all, bool sets_edges) {
+  const Matrix& points = all.own;
   backend::Device& device = context_.device;
   const Index width = std::ssize(ranks_);
-  const Index bytes_per_view = (2 * points.rows + views_.room_for(1, points).size()) * points.scalar_bytes + 8 * width;
+  const Index bytes_per_view =
+      (2 * all.usual_extents().rows + views_.room_for(1, points).size()) * points.scalar_bytes + 8 * width;
   const Index at_once = std::clamp<Index>(workspace_bytes(context_.states) / bytes_per_view, 1, views_.count);
   std::vector<double> shares;
   for (Index first = 0; first < views_.count; first += at_once) {
@@ -45,11 +48,13 @@ std::vector<double> BinnedViews::shares_below(const Matrix& points, bool sets_ed
     if (sets_edges) {
       device.sort_rows(keys, spare.data);
       device.upload(ranks.data, ranks_.data(), ranks.bytes());
-      device.map(count, width, backend::GatherColumns{keys, ranks.as<Index>(), edges});
+      order_statistics(device, all.group, keys, ranks.as<Index>(), edges);
     }
     device.sum_rows(edges.size(), points.rows, backend::AtMost{keys, edges.as<double>(), width}, counts);
-    for (const double below : download(device, counts)) shares.push_back(below / double(points.rows));
+    for (const double below : download(device, counts)) shares.push_back(below);
   }
+  all.group.add_up(shares);
+  for (double& share : shares) share /= double(all.rows);
   return shares;
 }
 

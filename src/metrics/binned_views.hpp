@@ -9,7 +9,7 @@ namespace mixula::metrics {
 /// Divergences between two samples in each view, on bins between the reference's quantiles.
 class BinnedViews {
  public:
-  BinnedViews(const Context& context, const backend::Matrix& sample, const backend::Matrix& reference, Views views);
+  BinnedViews(const Context& context, const Spread& sample, const Spread& reference, Views views);
 
   /// A reading for each view. The method is left empty where there is a value.
   [[nodiscard]] Readings each(Distance::Family family, double risk);
@@ -18,11 +18,11 @@ class BinnedViews {
 
  private:
   /// The share of the points at or under each edge of each view. The reference's turn also sets the edges.
-  [[nodiscard]] std::vector<double> shares_below(const backend::Matrix& points, bool sets_edges);
+  [[nodiscard]] std::vector<double> shares_below(const Spread& points, bool sets_edges);
 
   Context context_;
-  backend::Matrix sample_;
-  backend::Matrix reference_;
+  Spread sample_;
+  Spread reference_;
   Views views_;
   std::vector<Index> ranks_;
   backend::OwnedMatrix edges_;

@@ -14,25 +14,29 @@ using backend::Matrix;
 ChainHistory::ChainHistory(const Context& context)
     : context_(context),
       storage_(context.device,
-               extents(context.spec.burn_in ? copies * context.states.rows : 1, context.states.columns)) {
+               extents(context.spec.burn_in ? copies * context.states.own.rows : 1, context.states.columns)) {
   if (!context.spec.burn_in) return;
-  const Index chains = context.states.rows;
+  const Index chains = context.states.own.rows;
   means_ = storage_.view().row_range(0, chains);
   squares_ = storage_.view().row_range(chains, chains);
   scratch_ = storage_.view().row_range(2 * chains, chains);
 }
 
 void ChainHistory::record() {
-  const Matrix& x = context_.states;
+  const Matrix& x = context_.states.own;
   context_.device.map(x.rows, x.columns, backend::AddDraw{x, double(++draws_), means_, squares_});
+}
+
+std::vector<ColumnMoments> ChainHistory::by_chain(const Matrix& x) const {
+  return column_moments(context_, context_.states.with(x));
 }
 
 std::vector<ColumnMoments> ChainHistory::by_superchain(const Matrix& x) const {
   const Index size = context_.spec.superchain_size;
-  if (size == 1) return column_moments(context_, x);
+  if (size == 1) return by_chain(x);
   const auto [means, sums] = context_.workspace.carve(extents(x.rows / size, x.columns), power_sums(x.columns));
   context_.device.sum_rows(means.size(), size, backend::GroupMeans{x, size}, means);
-  return column_moments(context_.device, means, sums);
+  return column_moments(context_.device, context_.states.with(means), sums);
 }
 
 Matrix ChainHistory::mean_squares(const std::vector<double>& centre, double inflation) const {
@@ -70,8 +74,8 @@ Readings ChainHistory::mean() const {
 Readings ChainHistory::variance() const {
   if (draws_ == 0) return without_draws(context_.states.columns);
   std::vector<double> centre;
-  for (const ColumnMoments& column : column_moments(context_, means_)) centre.push_back(column.mean);
-  const auto chains = double(means_.rows);
+  for (const ColumnMoments& column : by_chain(means_)) centre.push_back(column.mean);
+  const auto chains = double(context_.states.rows);
   return averages(by_superchain(mean_squares(centre, chains / std::max(chains - 1, 1.0))));
 }
 
@@ -80,18 +84,17 @@ Readings ChainHistory::r2() const {
   const Matrix squares = mean_squares(std::vector<double>(means_.columns), 1);
   const Index size = context_.spec.superchain_size;
   const Matrix by_group = squares.with_columns(size * squares.columns);
-  const ColumnMoments totals = moments_of(context_, by_group.rows, [&](const Matrix& values) {
+  const ColumnMoments totals = moments_of(context_, context_.states.with(by_group), [&](const Matrix& values) {
     context_.device.sum_rows(by_group.rows, by_group.columns, backend::Entries{by_group}, values);
   });
   return {averages({totals}).front().times(1 / double(size))};
 }
 
 std::vector<ChainHistory::Levels> ChainHistory::levels() const {
-  const Matrix& means = draws_ == 0 ? context_.states : means_;
-  const std::vector<ColumnMoments> chains = column_moments(context_, means);
+  const Matrix& means = draws_ == 0 ? context_.states.own : means_;
+  const std::vector<ColumnMoments> chains = by_chain(means);
   const std::vector<ColumnMoments> superchains = context_.spec.superchain_size == 1 ? chains : by_superchain(means);
-  const std::vector<ColumnMoments> within =
-      draws_ > 1 ? column_moments(context_, squares_) : std::vector<ColumnMoments>();
+  const std::vector<ColumnMoments> within = draws_ > 1 ? by_chain(squares_) : std::vector<ColumnMoments>();
   std::vector<Levels> all;
   all.reserve(chains.size());
   for (std::size_t j = 0; j < chains.size(); ++j) {

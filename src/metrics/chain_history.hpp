@@ -43,6 +43,7 @@ class ChainHistory {
   };
 
   [[nodiscard]] std::vector<Levels> levels() const;
+  [[nodiscard]] std::vector<ColumnMoments> by_chain(const backend::Matrix& x) const;
   /// The moments of the superchains' means of `x`, which must lie outside the workspace.
   [[nodiscard]] std::vector<ColumnMoments> by_superchain(const backend::Matrix& x) const;
   /// Each chain's mean of (x - centre)^2.

@@ -5,25 +5,26 @@ namespace mixula::metrics {
 using backend::extents;
 using backend::Matrix;
 
-Reading norm_moment(const Context& context, const Matrix& rows, double offset, double order) {
+Reading norm_moment(const Context& context, const Spread& points, double offset, double order) {
+  const Matrix& rows = points.own;
   const auto fill = [&](const Matrix& values) {
     context.device.sum_rows(rows.rows, rows.columns, backend::SquaredDistance{rows, nullptr}, values);
     if (offset != 0 || order != 2)
       context.device.map(values.rows, 1, backend::RaiseToPower{values, offset, order / 2, values});
   };
-  return moments_of(context, rows.rows, fill).mean_reading();
+  return moments_of(context, points, fill).mean_reading();
 }
 
-Reading virial(const Context& context, const Matrix& gradients) {
-  const Matrix& x = context.states;
+Reading virial(const Context& context, const Spread& gradients) {
+  const Matrix& x = context.states.own;
   const auto fill = [&](const Matrix& values) {
-    context.device.sum_rows(x.rows, x.columns, backend::CentredProduct{x, nullptr, gradients}, values);
+    context.device.sum_rows(x.rows, x.columns, backend::CentredProduct{x, nullptr, gradients.own}, values);
   };
-  return moments_of(context, x.rows, fill).mean_reading();
+  return moments_of(context, context.states, fill).mean_reading();
 }
 
 Readings mode_weights(const Context& context, const model::MixtureLaw& law) {
-  const Matrix& x = context.states;
+  const Matrix& x = context.states.own;
   const Index count = law.centres.rows;
   const auto [centres, components, distances, shares, sums] = context.workspace.carve(
       extents(count, x.columns), extents(3, count), extents(count, x.rows), extents(x.rows, count), power_sums(count));
@@ -36,14 +37,14 @@ Readings mode_weights(const Context& context, const model::MixtureLaw& law) {
                             distances.row_range(k, 1));
   }
   context.device.map_cloud(x.rows, 1, backend::Responsibilities{distances, components, shares});
-  return read_each(column_moments(context.device, shares, sums), &ColumnMoments::mean_reading);
+  return read_each(column_moments(context.device, context.states.with(shares), sums), &ColumnMoments::mean_reading);
 }
 
 Reading acceptance(const Context& context, backend::Sampler& sampler, Index steps_taken) {
   if (steps_taken == 0) return {.method = "no steps yet"};
-  const Matrix accepted{sampler.accepted(), context.states.rows};
+  const Matrix accepted{sampler.accepted(), context.states.own.rows};
   if (accepted.data == nullptr) return {1, 0, missing, "the scheme never rejects"};
-  const Reading count = column_moments(context, accepted).front().mean_reading();
+  const Reading count = column_moments(context, context.states.with(accepted)).front().mean_reading();
   return count.times(1 / double(steps_taken)).by("share of all steps so far");
 }
 

@@ -7,9 +7,9 @@
 namespace mixula::metrics {
 
 /// E (offset + |row|^2)^(order / 2)
-[[nodiscard]] Reading norm_moment(const Context& context, const backend::Matrix& rows, double offset, double order);
+[[nodiscard]] Reading norm_moment(const Context& context, const Spread& points, double offset, double order);
 
-[[nodiscard]] Reading virial(const Context& context, const backend::Matrix& gradients);
+[[nodiscard]] Reading virial(const Context& context, const Spread& gradients);
 
 /// The mean probability of having come from each component. Under the target those are its weights, however much the
 /// components overlap.

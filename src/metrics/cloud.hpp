@@ -13,6 +13,9 @@ namespace mixula::metrics {
 struct Sample {
   backend::Matrix points;
   backend::Matrix weights{};  ///< One a row, in any scale; none for equal weights.
+  Index drawn_from = 0;       ///< If the points are a subsample already, the rows of the whole.
+
+  [[nodiscard]] Index all_rows() const { return drawn_from > 0 ? drawn_from : points.rows; }
 };
 
 /// Some rows of a matrix, with weights whose mean is 1.

@@ -13,7 +13,7 @@ struct Context {
   backend::Device& device;
   backend::Workspace& workspace;
   const Spec& spec;
-  backend::Matrix states;  ///< The measured sample's rows of equal weight.
+  Spread states;  ///< The measured sample's rows of equal weight.
 };
 
 /// Past this, a bound that comes unasked does without the dim^3 steps that covariance matrices take.
@@ -29,8 +29,8 @@ inline double measuring_allowance(const backend::Matrix& states) {
 inline constexpr Index kept_bytes = 72'000'000;
 
 /// The part that an estimator may carve from the workspace. The rest is for the primitives' own scratch.
-inline Index workspace_bytes(const backend::Matrix& states) {
-  return Index(0.8 * measuring_allowance(states)) - kept_bytes;
+inline Index workspace_bytes(const Spread& states) {
+  return Index(0.8 * measuring_allowance(states.usual_extents())) - kept_bytes;
 }
 
 }  // namespace mixula::metrics

@@ -78,30 +78,36 @@ double MomentFit::variance_along(const MomentPair& gradient) const {
   return squares / double(deviations.size() - 1) / rows;
 }
 
-MomentFit fit_moments(backend::Device& device, backend::Workspace& workspace, const Matrix& points) {
+MomentFit fit_moments(backend::Device& device, backend::Workspace& workspace, const ranks::Spread& points) {
   constexpr Index pilot_rows = 256;
   const Index dim = points.columns;
-  if (points.size() == 0) throw InputError("the sample is empty");
+  if (points.own.size() == 0) throw InputError("the sample is empty");
   require(dim <= most_fitted_dim, "dim", dim, fmt::format("a covariance is fitted up to {}", most_fitted_dim));
   const auto [lists, centre, sums] =
       workspace.carve(extents(2, std::min(points.rows, pilot_rows)), extents(1, dim), extents(dim + 1, dim));
-  const std::vector<double> pilot = pilot_centre(device, points, lists, sums);
+  const std::vector<double> pilot =
+      pilot_centre(device, ranks::Gathered::subsample(device, points, pilot_rows).view(), lists, sums);
   upload(device, pilot, centre);
 
   // Each batch costs the host dim^2 numbers, and a floor costs dim^3 steps a batch.
   const Index batches = std::min(points.rows, std::clamp<Index>(8192 / dim, 8, 64));
   const auto first_of = [&](Index batch) { return batch * points.rows / batches; };
   MomentFit fit{{std::vector<double>(dim), Square(dim)}, double(points.rows), points.scalar_bytes};
-  MomentPair& whole = fit.moments;
+  std::vector<double> all_sums(batches * sums.size());
   for (Index batch = 0; batch < batches; ++batch) {
-    const backend::Centred rows{points.row_range(first_of(batch), first_of(batch + 1) - first_of(batch)),
+    const backend::Centred rows{points.own_among(first_of(batch), first_of(batch + 1) - first_of(batch)),
                                 centre.as<double>()};
+    if (rows.values.rows == 0) continue;
     device.sum_products(rows, rows, sums.as<double>());
+    device.download(&all_sums[batch * sums.size()], sums.data, sums.bytes());
+  }
+  points.group.add_up(all_sums);
+  MomentPair& whole = fit.moments;
+  for (auto first = all_sums.begin(); first != all_sums.end(); first += sums.size()) {
     MomentPair& part = fit.deviations.emplace_back();
     part.covariance.size = dim;
-    part.covariance.entries = download(device, sums);
-    part.mean.assign(part.covariance.entries.end() - dim, part.covariance.entries.end());
-    part.covariance.entries.resize(dim * dim);
+    part.covariance.entries.assign(first, first + dim * dim);
+    part.mean.assign(first + dim * dim, first + sums.size());
     add_to(whole.mean, 1, part.mean);
     add_to(whole.covariance.entries, 1, part.covariance.entries);
   }

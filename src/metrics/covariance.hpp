@@ -5,6 +5,7 @@
 #include "backend/memory.hpp"
 #include "metrics/reading.hpp"
 #include "metrics/square.hpp"
+#include "ranks/spread.hpp"
 
 namespace mixula::metrics {
 
@@ -30,11 +31,11 @@ struct MomentFit {
   [[nodiscard]] double variance_along(const MomentPair& gradient) const;
 };
 
-/// The largest dim of a fit, which then holds 300 MB on the host.
+/// The largest dim of a fit, which then takes 600 MB on the host.
 inline constexpr Index most_fitted_dim = 2048;
 
 /// Carves the workspace, so the points must lie elsewhere. Throws InputError if there are none, or dim is too large.
 [[nodiscard]] MomentFit fit_moments(backend::Device& device, backend::Workspace& workspace,
-                                    const backend::Matrix& points);
+                                    const ranks::Spread& points);
 
 }  // namespace mixula::metrics

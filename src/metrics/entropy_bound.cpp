@@ -15,7 +15,7 @@ constexpr Index least_rows = 32;
 
 }  // namespace
 
-EntropyBound::EntropyBound(const Context& context, PotentialValues& potential, const Matrix& reference)
+EntropyBound::EntropyBound(const Context& context, PotentialValues& potential, const Spread& reference)
     : context_(context),
       potential_(&potential),
       is_dense_(reference.columns <= widest_dense_bound &&
@@ -28,7 +28,7 @@ EntropyBound::EntropyBound(const Context& context, PotentialValues& potential, c
   estimate_normaliser(*gaussian);
 }
 
-std::optional<EntropyBound::Fit> EntropyBound::fit(const Matrix& points) const {
+std::optional<EntropyBound::Fit> EntropyBound::fit(const Spread& points) const {
   const Index dim = points.columns;
   const std::vector<double> origin(dim);
   if (is_dense_) {
@@ -57,19 +57,20 @@ model::PlacedAffine& EntropyBound::placed(const model::Affine& map) {
   return *map_;
 }
 
-double EntropyBound::variance_of_log_ratio(const Matrix& points, const Fit& gaussian) {
-  const Matrix head = points.row_range(0, std::min(points.rows, most_rows_));
+double EntropyBound::variance_of_log_ratio(const Spread& points, const Fit& gaussian) {
+  const ranks::Gathered first_rows = ranks::Gathered::head(context_.device, points, most_rows_);
+  const Matrix& head = first_rows.view();
   const auto [white, lines, sums] = context_.workspace.carve(head, extents(2, head.rows), power_sums(1));
   placed(gaussian.whitening).apply(head, white);
   context_.device.sum_rows(head.rows, head.columns, backend::SquaredDistance{white, nullptr}, lines.row_range(0, 1));
   potential_->write_energies(head, line(lines, 1));
   context_.device.map_cloud(head.rows, 1,
                             backend::StoreBlend{{{{-0.5, line(lines, 0)}, {1, line(lines, 1)}}}, line(lines, 0)});
-  return column_moments(context_.device, {lines.data, head.rows}, sums).front().variance;
+  return column_moments(context_.device, Matrix{lines.data, head.rows}, sums).front().variance;
 }
 
 void EntropyBound::estimate_normaliser(const Fit& gaussian) {
-  const Matrix& x = context_.states;
+  const Spread& x = context_.states;
   const auto [draws, lines] =
       context_.workspace.carve(extents(most_rows_, x.columns, x.scalar_bytes), extents(2, most_rows_));
   context_.device.fill_normal(draws, context_.spec.seed, Purpose::probe, max_chains / 2);
@@ -91,7 +92,7 @@ void EntropyBound::estimate_normaliser(const Fit& gaussian) {
 }
 
 Reading EntropyBound::operator()(double risk) {
-  const Matrix& x = context_.states;
+  const Spread& x = context_.states;
   if (!std::isfinite(log_normaliser_ + null_variance_)) return {.method = "no Gaussian fits the reference"};
   const std::optional<Fit> gaussian = fit(x);
   if (!gaussian) return {.method = "the sample's covariance is singular"};

@@ -14,7 +14,7 @@ namespace mixula::metrics {
 /// holds whatever the reference is.
 class EntropyBound {
  public:
-  EntropyBound(const Context& context, PotentialValues& potential, const backend::Matrix& reference);
+  EntropyBound(const Context& context, PotentialValues& potential, const Spread& reference);
 
   [[nodiscard]] Reading operator()(double risk);
 
@@ -26,9 +26,9 @@ class EntropyBound {
   };
 
   /// Nothing for a singular covariance.
-  [[nodiscard]] std::optional<Fit> fit(const backend::Matrix& points) const;
+  [[nodiscard]] std::optional<Fit> fit(const Spread& points) const;
   /// The variance of U + log density of the fit, on the first rows.
-  [[nodiscard]] double variance_of_log_ratio(const backend::Matrix& points, const Fit& gaussian);
+  [[nodiscard]] double variance_of_log_ratio(const Spread& points, const Fit& gaussian);
   void estimate_normaliser(const Fit& gaussian);
   [[nodiscard]] model::PlacedAffine& placed(const model::Affine& map);
 

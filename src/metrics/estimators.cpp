@@ -10,6 +10,16 @@ Part& kept(std::optional<Part>& part, Arguments&&... arguments) {
   return part ? *part : part.emplace(std::forward<Arguments>(arguments)...);
 }
 
+/// A side as given, or if ranks share it, the rows that an estimator with this limit takes.
+struct Subsample {
+  Subsample(backend::Device& device, const Side& side, Index most_rows)
+      : rows(ranks::Gathered::subsample(device, side.given_points(), most_rows)),
+        sample{rows.view(), side.given.weights, side.given_points().rows} {}
+
+  ranks::Gathered rows;
+  Sample sample;
+};
+
 }  // namespace
 
 bool has_exact_moments(const model::Problem* problem) {
@@ -40,9 +50,12 @@ TargetDistances& Estimators::to_target() {
 
 FisherBound& Estimators::fisher() { return kept(fisher_, context_); }
 
-SteinDiscrepancy& Estimators::stein() {
-  return kept(stein_, context_.device, workspace_, spec().dim,
-              SteinOptions{.most_rows = spec().subsample.value_or(SteinOptions{}.most_rows)});
+Reading Estimators::stein() {
+  const Index rows = spec().subsample.value_or(SteinOptions{}.most_rows);
+  const Subsample points(context_.device, sample_, rows);
+  const Subsample gradients(context_.device, Side::of(potential().gradients()), rows);
+  return kept(stein_, context_.device, workspace_, spec().dim, SteinOptions{.most_rows = rows})(
+      points.sample.points, gradients.sample.points, sample_.even.rows);
 }
 
 const Side& Estimators::reference() {
@@ -69,20 +82,32 @@ GaussianFits& Estimators::gaussian_fits() {
   return exact_fits_.emplace(MomentFit::exact(std::move(moments)));
 }
 
-NeighbourKl& Estimators::neighbours() {
-  return kept(neighbours_, context_.device, workspace_, reference().even,
-              spec().subsample.value_or(NeighbourKl::usual_rows));
+Reading Estimators::neighbours() {
+  backend::Device& device = context_.device;
+  const Index rows = spec().subsample.value_or(NeighbourKl::usual_rows);
+  const Spread& other = reference().even;
+  if (!neighbours_) {
+    neighbours_.emplace(device, workspace_, ranks::Gathered::subsample(device, other, rows).view(), rows, other.rows);
+  }
+  return (*neighbours_)(ranks::Gathered::subsample(device, sample_.even, rows).view(), sample_.even.rows);
 }
 
-SinkhornDivergence& Estimators::sinkhorn() {
-  return kept(sinkhorn_, context_.device, workspace_, reference().given,
-              SinkhornOptions{.most_rows = spec().subsample.value_or(SinkhornOptions{}.most_rows),
-                              .epsilon = spec().sinkhorn_epsilon});
+Reading Estimators::sinkhorn() {
+  backend::Device& device = context_.device;
+  const Index rows = spec().subsample.value_or(SinkhornOptions{}.most_rows);
+  if (!sinkhorn_) {
+    sinkhorn_.emplace(device, workspace_, Subsample(device, reference(), rows).sample,
+                      SinkhornOptions{.most_rows = rows, .epsilon = spec().sinkhorn_epsilon});
+  }
+  return (*sinkhorn_)(Subsample(device, sample_, rows).sample);
 }
 
-KernelDistance& Estimators::kernel(KernelDistance::Kind kind) {
-  return kept(kind == KernelDistance::Kind::mmd ? mmd_ : energy_distance_, context_.device, workspace_,
-              reference().given, kind, spec().subsample.value_or(KernelDistance::usual_rows));
+Reading Estimators::kernel(KernelDistance::Kind kind) {
+  backend::Device& device = context_.device;
+  const Index rows = spec().subsample.value_or(KernelDistance::usual_rows);
+  std::optional<KernelDistance>& distance = kind == KernelDistance::Kind::mmd ? mmd_ : energy_distance_;
+  if (!distance) distance.emplace(device, workspace_, Subsample(device, reference(), rows).sample, kind, rows);
+  return (*distance)(Subsample(device, sample_, rows).sample);
 }
 
 ChainHistory& Estimators::history() { return kept(history_, context_); }

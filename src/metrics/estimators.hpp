@@ -34,15 +34,15 @@ class Estimators {
   [[nodiscard]] PotentialValues& potential();
   [[nodiscard]] TargetDistances& to_target();
   [[nodiscard]] FisherBound& fisher();
-  [[nodiscard]] SteinDiscrepancy& stein();
+  [[nodiscard]] Reading stein();
 
   // These throw it if no reference can be made.
   const Side& reference();
   [[nodiscard]] ReferenceDistances& to_reference();
   [[nodiscard]] GaussianFits& gaussian_fits();
-  [[nodiscard]] NeighbourKl& neighbours();
-  [[nodiscard]] SinkhornDivergence& sinkhorn();
-  [[nodiscard]] KernelDistance& kernel(KernelDistance::Kind kind);
+  [[nodiscard]] Reading neighbours();
+  [[nodiscard]] Reading sinkhorn();
+  [[nodiscard]] Reading kernel(KernelDistance::Kind kind);
 
   [[nodiscard]] ChainHistory& history();
   [[nodiscard]] const MomentFit& sample_fit();

@@ -11,14 +11,13 @@ class FisherBound {
   explicit FisherBound(const Context& context);
 
   /// `gradients` holds grad U at the states.
-  [[nodiscard]] Reading operator()(const backend::Matrix& gradients);
+  [[nodiscard]] Reading operator()(const Spread& gradients);
 
  private:
   /// A shift and a scale in each coordinate, which is exact for Gaussians with diagonal covariances.
-  [[nodiscard]] Reading affine(const std::vector<ColumnMoments>& columns, const backend::Matrix& gradients,
-                               double risk);
+  [[nodiscard]] Reading affine(const std::vector<ColumnMoments>& columns, const Spread& gradients, double risk);
   /// Cubics in the radius about the chains' mean.
-  [[nodiscard]] Reading radial(const backend::Matrix& gradients, double risk);
+  [[nodiscard]] Reading radial(const Spread& gradients, double risk);
 
   Context context_;
   backend::OwnedMatrix field_;  ///< As AffineFieldGain reads it.

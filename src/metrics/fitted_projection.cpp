@@ -27,13 +27,22 @@ double FittedProjection::bytes_for(const Matrix& sample, const Matrix& reference
   return 2 * double(half_of(sample).bytes() + half_of(reference).bytes());
 }
 
-FittedProjection::Halves::Halves(backend::Device& device, const Matrix& all)
-    : whole(all), fitted(device, half_of(all)), judged(device, half_of(all)) {
+FittedProjection::Halves::Halves(backend::Device& device, const Spread& all)
+    : whole(all), fitted(device, half_of(all.whole_extents())), judged(device, half_of(all.whole_extents())) {
   fill(device);
 }
 
 void FittedProjection::Halves::fill(backend::Device& device) const {
-  device.map(fitted.view().rows, whole.columns, backend::SplitRows{whole, fitted.view(), judged.view()});
+  const Index rows = fitted.view().rows;
+  if (!whole.is_split())
+    return device.map(rows, whole.columns, backend::SplitRows{whole.own, fitted.view(), judged.view()});
+  // The same pass over the rows' numbers tells which to fetch.
+  backend::Workspace lists(device);
+  const auto [numbers, first, second] = lists.carve(extents(whole.rows), extents(rows), extents(rows));
+  device.map_cloud(whole.rows, 1, backend::SpreadRows{nullptr, whole.rows, whole.rows, numbers.as<double>()});
+  device.map(rows, 1, backend::SplitRows{numbers, first, second});
+  pick_rows(device, whole, download(device, first), fitted.view());
+  pick_rows(device, whole, download(device, second), judged.view());
 }
 
 FittedProjection::FittedProjection(const Context& context, const Side& reference, const double* centre)
@@ -53,7 +62,8 @@ FittedProjection::FittedProjection(const Context& context, const Side& reference
 
 std::vector<double> FittedProjection::scores(const Distance& distance) {
   if (distance.family == Distance::Family::wasserstein) {
-    return view_costs(context_, {sample_.fitted.view()}, {reference_.fitted.view()}, along_candidates_, distance.order);
+    return view_costs(context_, Side::of(sample_.fitted.view()), Side::of(reference_.fitted.view()), along_candidates_,
+                      distance.order);
   }
   std::vector<double> values;
   for (const Reading& reading : candidate_bins_.each(distance.family, floor_risk)) {

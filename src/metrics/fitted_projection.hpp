@@ -22,11 +22,12 @@ class FittedProjection {
   void forget_states() { is_fitted_ = false; }
 
  private:
+  /// Every rank holds both in full.
   struct Halves {
-    Halves(backend::Device& device, const backend::Matrix& all);
+    Halves(backend::Device& device, const Spread& all);
     void fill(backend::Device& device) const;
 
-    backend::Matrix whole;
+    Spread whole;
     backend::OwnedMatrix fitted;
     backend::OwnedMatrix judged;
   };

@@ -20,6 +20,7 @@ KernelDistance::KernelDistance(backend::Device& device, backend::Workspace& work
       workspace_(&workspace),
       kind_(kind),
       most_rows_(most_rows),
+      reference_rows_(reference.all_rows()),
       points_(device, extents(limited_rows(reference.points, most_rows), reference.points.columns,
                               reference.points.scalar_bytes)),
       lists_(device, Cloud::lists(points_.view().rows)),
@@ -128,8 +129,8 @@ Reading KernelDistance::operator()(const Sample& sample) {
 
   const double null_variance = 2 * squared_eigenvalues_ * (a * a / (1 - a) + b * b / (1 - b) + 2 * a * b);
   const Reading reading{value, error_from_influence(influence, null_variance), degenerate_floor(null_variance),
-                        fmt::format("{} on {} against {}", name_, rows_used(size, sample.points.rows),
-                                    rows_used(others.rows, reference_.source.rows))};
+                        fmt::format("{} on {} against {}", name_, rows_used(size, sample.all_rows()),
+                                    rows_used(others.rows, reference_rows_))};
   return kind_ == Kind::energy ? reading.times(1 / frame_.factor) : reading;
 }
 

@@ -35,6 +35,7 @@ class KernelDistance {
   backend::Workspace* workspace_;
   Kind kind_;
   Index most_rows_;
+  Index reference_rows_;
   backend::OwnedMatrix points_;
   backend::OwnedMatrix lists_;
   backend::OwnedMatrix own_sums_;

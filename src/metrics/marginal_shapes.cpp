@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "metrics/moments.hpp"
+#include "ranks/order_statistics.hpp"
 
 namespace mixula::metrics {
 namespace {
@@ -19,7 +20,7 @@ struct Shape {
 };
 
 Readings shape_readings(const Context& context, const char* method, Shape (*shape_of)(double third, double fourth)) {
-  const Matrix& x = context.states;
+  const Spread& x = context.states;
   const auto n = double(x.rows);
   Readings readings;
   std::vector<double> quartics;
@@ -34,8 +35,9 @@ Readings shape_readings(const Context& context, const char* method, Shape (*shap
   }
   const auto [placed, sums] = context.workspace.carve(extents(x.columns, QuarticSquares::width), extents(x.columns));
   upload(context.device, quartics, placed);
-  context.device.sum_rows(x.columns, x.rows, QuarticSquares{x, placed.as<double>()}, sums);
-  const std::vector<double> squares = download(context.device, sums);
+  context.device.sum_rows(x.columns, x.own.rows, QuarticSquares{x.own, placed.as<double>()}, sums);
+  std::vector<double> squares = download(context.device, sums);
+  x.group.add_up(squares);
   for (Index j = 0; j < x.columns; ++j) readings[j].standard_error = std::sqrt(squares[j] / (n * (n - 1)));
   return readings;
 }
@@ -77,7 +79,7 @@ Readings excess_kurtosis(const Context& context) {
 }
 
 Readings quantiles(const Context& context) {
-  const Matrix& x = context.states;
+  const Spread& x = context.states;
   std::vector<Bracket> brackets;
   std::vector<Index> ranks;
   for (const double level : context.spec.quantiles) {
@@ -85,16 +87,17 @@ Readings quantiles(const Context& context) {
     ranks.insert(ranks.end(), bracket.ranks.begin(), bracket.ranks.end());
   }
   const Index width = std::ssize(ranks);
-  const Index at_once = std::clamp<Index>(workspace_bytes(x) / (2 * x.rows * x.scalar_bytes + 8 * width), 1, x.columns);
+  const Index at_once =
+      std::clamp<Index>(workspace_bytes(x) / (2 * x.usual_extents().rows * x.scalar_bytes + 8 * width), 1, x.columns);
   Readings readings(brackets.size() * x.columns);
   for (Index first = 0; first < x.columns; first += at_once) {
-    const Matrix lines = extents(std::min(at_once, x.columns - first), x.rows, x.scalar_bytes);
+    const Matrix lines = extents(std::min(at_once, x.columns - first), x.own.rows, x.scalar_bytes);
     const auto [keys, spare, placed, picked] =
         context.workspace.carve(lines, lines, extents(width), extents(lines.rows, width));
     context.device.upload(placed.data, ranks.data(), placed.bytes());
-    context.device.map(keys.rows, keys.columns, backend::TransposeColumns{x, first, keys});
+    context.device.map(keys.rows, keys.columns, backend::TransposeColumns{x.own, first, keys});
     context.device.sort_rows(keys, spare.data);
-    context.device.map(picked.rows, width, backend::GatherColumns{keys, placed.as<Index>(), picked});
+    order_statistics(context.device, x.group, keys, placed.as<Index>(), picked);
     const std::vector<double> values = download(context.device, picked);
     for (Index j = 0; j < picked.rows; ++j) {
       for (Index level = 0; level < std::ssize(brackets); ++level) {

@@ -90,7 +90,8 @@ std::vector<Estimate> Measurer::measure(const std::vector<std::string>& names, I
   const Spec& spec = estimators_->spec();
   const model::Problem* problem = estimators_->problem();
   check_metrics(names, spec, problem);
-  const bool diverged = problem != nullptr && estimators_->chains().sampler->divergence().count > 0;
+  const bool diverged =
+      problem != nullptr && estimators_->sample().even.group.any(estimators_->chains().sampler->divergence().count > 0);
   estimators_->begin_measurement(steps_taken);
   Index count = 0;
   for (const std::string& name : names) count += count_rows(metric_named(name), spec, problem);
@@ -151,8 +152,8 @@ bool uses_draws(const Spec& spec) {
   });
 }
 
-double bytes_for_measuring(const Spec& spec, const model::Problem* problem, const Matrix& states,
-                           Index reference_rows) {
+double bytes_for_measuring(const Spec& spec, const model::Problem* problem, const Spread& all, Index reference_rows) {
+  const Matrix& states = all.own;
   const auto chains = double(states.rows);
   const auto dim = double(states.columns);
   const double state_bytes = chains * dim * states.scalar_bytes;
@@ -171,9 +172,11 @@ double bytes_for_measuring(const Spec& spec, const model::Problem* problem, cons
     return bytes + std::min(measuring_allowance(states), scratch);
   const Matrix reference = backend::extents(reference_rows, states.columns, states.scalar_bytes);
   const double copies = spec.reference_weights.empty() ? 1 : 2;
-  return bytes + copies * double(reference_rows) * dim * states.scalar_bytes +
-         FittedProjection::bytes_for(states, reference) +
-         std::max(measuring_allowance(states), 16 * (double(reference_rows) + chains));
+  // Exact draws are dealt out like the chains. Each rank holds any other reference, and one view of everything.
+  const bool is_dealt_out = all.is_split() && spec.reference.empty() && problem->target.has_draws();
+  return bytes + copies * (is_dealt_out ? chains : double(reference_rows)) * dim * states.scalar_bytes +
+         FittedProjection::bytes_for(all.whole_extents(), reference) +
+         std::max(measuring_allowance(states), 16 * double(reference_rows + all.rows));
 }
 
 }  // namespace mixula::metrics

@@ -72,8 +72,7 @@ Metric of_projection(CatalogEntry entry, const Distance& distance) {
 
 Metric of_kernel(CatalogEntry entry, KernelDistance::Kind kind) {
   return single(
-      std::move(entry), Input::reference, [kind](Estimators& all) { return all.kernel(kind)(all.sample().given); },
-      Kind::exact, true);
+      std::move(entry), Input::reference, [kind](Estimators& all) { return all.kernel(kind); }, Kind::exact, true);
 }
 
 Metric by_coordinate(CatalogEntry entry, Reading (ColumnMoments::*read)() const) {
@@ -103,7 +102,7 @@ Readings covariance(Estimators& estimators) {
 
 Reading sinkhorn(Estimators& estimators) {
   try {
-    return estimators.sinkhorn()(estimators.sample().given);
+    return estimators.sinkhorn();
   } catch (const NotConverged& failure) {
     // A run has other measurements to lose.
     if (estimators.problem() == nullptr) throw;
@@ -162,9 +161,9 @@ std::vector<Metric> make_table() {
           [](E& all) { return all.gaussian_fits().kl(all.sample_fit()); }, Kind::proxy),
       single(
           {"kl_knn", "KL from nearest neighbours; for a few dimensions only"}, Input::reference,
-          [](E& all) { return all.neighbours()(all.context().states); }, Kind::proxy),
+          [](E& all) { return all.neighbours(); }, Kind::proxy),
       single({"ksd", "squared kernel Stein discrepancy; needs no reference"}, Input::gradients,
-             [](E& all) { return all.stein()(all.context().states, all.potential().gradients()); }),
+             [](E& all) { return all.stein(); }),
 
       to_target({"w1", "Wasserstein distance of order 1"}, w1),
       to_target({"w2", "Wasserstein distance of order 2, not squared"}, w2),

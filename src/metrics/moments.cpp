@@ -8,10 +8,30 @@ using backend::extents;
 using backend::Matrix;
 using backend::PowerSums;
 
-std::vector<ColumnMoments> column_moments(backend::Device& device, const Matrix& x, const Matrix& sums_on_device) {
-  device.sum_powers(x, sums_on_device.as<double>());
-  const std::vector<double> sums = download(device, sums_on_device);
-  const std::vector<double> origins = download(device, x.row_range(0, 1));
+namespace {
+
+/// Turns power sums over `n` rows into those about an origin that lies `back` before theirs.
+void move_origin(std::span<double> sum, double n, double back) {
+  if (back == 0) return;
+  sum[3] += back * (4 * sum[2] + back * (6 * sum[1] + back * (4 * sum[0] + back * n)));
+  sum[2] += back * (3 * sum[1] + back * (3 * sum[0] + back * n));
+  sum[1] += back * (2 * sum[0] + back * n);
+  sum[0] += back * n;
+}
+
+}  // namespace
+
+std::vector<ColumnMoments> column_moments(backend::Device& device, const Spread& x, const Matrix& sums_on_device) {
+  device.sum_powers(x.own, sums_on_device.as<double>());
+  std::vector<double> sums = download(device, sums_on_device);
+  const std::vector<double> origins = download_range(device, x, 0, 1);
+  if (x.first > 0) {
+    const std::vector<double> own_origins = download(device, x.own.row_range(0, 1));
+    for (Index j = 0; j < x.columns; ++j) {
+      move_origin(std::span(sums).subspan(j * PowerSums::count), double(x.own.rows), own_origins[j] - origins[j]);
+    }
+  }
+  x.group.add_up(sums);
   const auto n = double(x.rows);
   std::vector<ColumnMoments> moments;
   moments.reserve(x.columns);
@@ -44,14 +64,14 @@ Reading ColumnMoments::variance_reading() const {
   return {variance, std::sqrt(std::max(spread, 0.0) / count), missing, "sample variance"};
 }
 
-std::vector<ColumnMoments> column_moments(const Context& context, const Matrix& x) {
+std::vector<ColumnMoments> column_moments(const Context& context, const Spread& x) {
   return column_moments(context.device, x, context.workspace.carve(power_sums(x.columns))[0]);
 }
 
-ColumnMoments moments_of(const Context& context, Index rows, const std::function<void(const Matrix&)>& fill) {
-  const auto [values, sums] = context.workspace.carve(extents(rows), power_sums(1));
+ColumnMoments moments_of(const Context& context, const Spread& points, const std::function<void(const Matrix&)>& fill) {
+  const auto [values, sums] = context.workspace.carve(extents(points.own.rows), power_sums(1));
   fill(values);
-  return column_moments(context.device, values, sums).front();
+  return column_moments(context.device, points.with(values), sums).front();
 }
 
 }  // namespace mixula::metrics

@@ -20,7 +20,7 @@ struct ColumnMoments {
 };
 
 /// `sums` is scratch of the extents power_sums(x.columns).
-[[nodiscard]] std::vector<ColumnMoments> column_moments(backend::Device& device, const backend::Matrix& x,
+[[nodiscard]] std::vector<ColumnMoments> column_moments(backend::Device& device, const Spread& x,
                                                         const backend::Matrix& sums);
 inline backend::Matrix power_sums(Index columns) { return backend::extents(columns, backend::PowerSums::count); }
 
@@ -28,10 +28,10 @@ inline backend::Matrix power_sums(Index columns) { return backend::extents(colum
 [[nodiscard]] Readings read_each(const std::vector<ColumnMoments>& columns, Reading (ColumnMoments::*read)() const);
 
 /// Carves the workspace, so `x` must lie elsewhere.
-[[nodiscard]] std::vector<ColumnMoments> column_moments(const Context& context, const backend::Matrix& x);
+[[nodiscard]] std::vector<ColumnMoments> column_moments(const Context& context, const Spread& x);
 
-/// The moments of one value a row, which `fill(values)` writes on the device.
-[[nodiscard]] ColumnMoments moments_of(const Context& context, Index rows,
+/// The moments of one value for each of the points, which `fill(values)` writes on the device for those held here.
+[[nodiscard]] ColumnMoments moments_of(const Context& context, const Spread& points,
                                        const std::function<void(const backend::Matrix& values)>& fill);
 
 }  // namespace mixula::metrics

@@ -36,11 +36,11 @@ double estimate(double own_log_volume, double cross_log_volume, double rows, dou
 }  // namespace
 
 NeighbourKl::NeighbourKl(backend::Device& device, backend::Workspace& workspace, const Matrix& reference,
-                         Index most_rows)
+                         Index most_rows, Index drawn_from)
     : work_(device, reference.columns),
       workspace_(&workspace),
       most_rows_(most_rows),
-      reference_rows_(reference.rows),
+      reference_rows_(std::max(reference.rows, drawn_from)),
       points_(device, extents(limited_rows(reference, most_rows), reference.columns, reference.scalar_bytes)),
       lists_(device, Cloud::lists(points_.view().rows)),
       thinned_(device, points_.view()) {
@@ -120,7 +120,7 @@ void NeighbourKl::prepare(Index size, const Matrix& nearest, double* spare) {
   prepared_size_ = size;
 }
 
-Reading NeighbourKl::operator()(const Matrix& sample) {
+Reading NeighbourKl::operator()(const Matrix& sample, Index drawn_from) {
   work_.check({sample}, "sample");
   const Index taken = limited_rows(sample, most_rows_);
   const auto [room, lists, spare, nearest] =
@@ -150,8 +150,9 @@ Reading NeighbourKl::operator()(const Matrix& sample) {
   double squared_gaps = 0;
   for (int way = 1; way <= ways; ++way) squared_gaps += std::pow(in_half(2 * way) - in_half(2 * way + 1), 2);
 
-  std::string method = fmt::format("{}th neighbours of {} against {}", Nearest::count, rows_used(size, sample.rows),
-                                   rows_used(size, reference_rows_));
+  std::string method =
+      fmt::format("{}th neighbours of {} against {}", Nearest::count,
+                  rows_used(size, std::max(sample.rows, drawn_from)), rows_used(size, reference_rows_));
   if (const Index repeats = taken - distinct.size + points_.view().rows - reference_.size; repeats > 0) {
     method += fmt::format(" with {} repeated rows left out", repeats);
   }

@@ -15,10 +15,10 @@ class NeighbourKl {
 
   /// Keeps a copy of at most `most_rows` of the reference, in its precision. Throws InputError on an unfit sample.
   NeighbourKl(backend::Device& device, backend::Workspace& workspace, const backend::Matrix& reference,
-              Index most_rows = usual_rows);
+              Index most_rows = usual_rows, Index drawn_from = 0);
 
   /// Carves the workspace, so the sample must lie elsewhere. The standard error covers both samples.
-  [[nodiscard]] Reading operator()(const backend::Matrix& sample);
+  [[nodiscard]] Reading operator()(const backend::Matrix& sample, Index drawn_from = 0);
 
  private:
   [[nodiscard]] bool may_have_repeats(const backend::Matrix& points, const backend::Matrix& scratch);

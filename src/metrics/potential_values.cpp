@@ -21,18 +21,18 @@ void PotentialValues::write_energies(const Matrix& points, double* out) {
   evaluator_for(points).evaluate(points, out, nullptr);
 }
 
-ColumnMoments PotentialValues::energy_moments(const Matrix& points) {
-  return moments_of(context_, points.rows, [&](const Matrix& values) { write_energies(points, values.as<double>()); });
+ColumnMoments PotentialValues::energy_moments(const Spread& points) {
+  return moments_of(context_, points, [&](const Matrix& values) { write_energies(points.own, values.as<double>()); });
 }
 
-const Matrix& PotentialValues::gradients() {
-  const Matrix& x = context_.states;
+Spread PotentialValues::gradients() {
+  const Matrix& x = context_.states.own;
   if (!gradients_) gradients_.emplace(context_.device, x);
   if (!std::exchange(gradients_are_fresh_, true)) {
     const Matrix energies = context_.workspace.carve(backend::extents(x.rows))[0];
     evaluator_for(x).evaluate(x, energies.as<double>(), gradients_->view().data);
   }
-  return gradients_->view();
+  return context_.states.with(gradients_->view());
 }
 
 }  // namespace mixula::metrics

@@ -14,9 +14,9 @@ class PotentialValues {
 
   /// Writes a double for each row.
   void write_energies(const backend::Matrix& points, double* out);
-  [[nodiscard]] ColumnMoments energy_moments(const backend::Matrix& points);
+  [[nodiscard]] ColumnMoments energy_moments(const Spread& points);
   /// At the states. It is found once a measurement.
-  [[nodiscard]] const backend::Matrix& gradients();
+  [[nodiscard]] Spread gradients();
 
   void forget_states() { gradients_are_fresh_ = false; }
 

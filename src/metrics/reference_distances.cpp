@@ -59,7 +59,7 @@ double ReferenceDistances::noise_of_mean() const {
 
 Views ReferenceDistances::views_of(View view) {
   backend::Device& device = context_.device;
-  const Matrix& x = context_.states;
+  const Spread& x = context_.states;
   if (view == View::radius) return radii(device, centre_.get());
   if (view == View::energy) {
     return values_of(device, [this](const Matrix& points, double* out) { potential_->write_energies(points, out); });
@@ -127,7 +127,8 @@ Readings ReferenceDistances::of_marginals(const Distance& distance) {
 
 Reading ReferenceDistances::of_projection(const Distance& distance, double risk) {
   if (context_.states.columns == 1) return through(View::first_coordinates, distance, risk, "the coordinate");
-  if (!FittedProjection::suits(context_.states, reference_.even)) return {.method = "too few rows to fit a direction"};
+  if (!FittedProjection::suits(context_.states.whole_extents(), reference_.even.whole_extents()))
+    return {.method = "too few rows to fit a direction"};
   if (!projection_) projection_.emplace(context_, reference_, centre_.get());
   return named(projection_->estimate(distance, risk), distance, "a projection fitted on the other halves");
 }
@@ -157,7 +158,7 @@ Reading ReferenceDistances::summed_marginals(double order, double risk) {
 }
 
 Reading ReferenceDistances::of_energies(const Distance& distance, double risk) {
-  const auto are_finite = [&](const Matrix& points) { return std::isfinite(potential_->energy_moments(points).mean); };
+  const auto are_finite = [&](const Spread& points) { return std::isfinite(potential_->energy_moments(points).mean); };
   if (!energies_are_finite_) energies_are_finite_ = are_finite(reference_.even);
   if (!*energies_are_finite_ || !are_finite(context_.states)) return {.method = "the energy is not finite"};
   return through(View::energy, distance, risk, "energies");

@@ -41,8 +41,8 @@ double absolute_moment(double order) { return std::exp2(order / 2) * std::tgamma
 
 }  // namespace
 
-SampleTransport::Batched::Batched(backend::Device& device, const Side& side)
-    : given(side.given), points(side.even), batching(points.rows), batch_members(device, choose_members(batching)) {}
+SampleTransport::Batched::Batched(backend::Device& device, const Side& given)
+    : side(given), points(given.even), batching(points.rows), batch_members(device, choose_members(batching)) {}
 
 SampleTransport::SampleTransport(const Context& context, const Side& sample, const Side& reference, Views views)
     : context_(context),
@@ -53,7 +53,7 @@ SampleTransport::SampleTransport(const Context& context, const Side& sample, con
   // Both samples' keys and a spare copy, each with at most as many again in batches, and the view itself.
   const Index longer = std::max(chains_.points.rows, reference.even.rows);
   const Index numbers_per_view =
-      3 * longer + 2 * std::min<Index>(longer, 8192) + views_.room_for(1, reference.even).size() + 128;
+      3 * longer + 2 * std::min<Index>(longer, 8192) + views_.room_for(1, reference.even.own).size() + 128;
   views_at_once_ = std::clamp<Index>(workspace_bytes(context.states) / (numbers_per_view * reference.even.scalar_bytes),
                                      1, views_.count);
 
@@ -78,7 +78,7 @@ SampleTransport::Sorted SampleTransport::sorted_extents(const Batched& sample, I
 void SampleTransport::sort(const Batched& sample, Index first, const Matrix& room, const Sorted& out,
                            const Matrix& spare) {
   backend::Device& device = context_.device;
-  views_.write(sample.points, first, room, out.keys, spare.as<double>());
+  views_.write_all(device, sample.points, first, room, out.keys, spare.as<double>());
   const Matrix members = out.batches.with_columns(sample.batching.count * sample.batching.length);
   device.map(members.rows, members.columns, backend::GatherColumns{out.keys, sample.batch_members.get(), members});
   if (views_.grain > 0) {
@@ -131,9 +131,9 @@ void SampleTransport::add_null_costs(const Sorted& reference, double order, cons
 }
 
 void SampleTransport::for_each_view(double order, const std::function<void(Index, const ViewCost&)>& visit) {
-  const bool is_weighted = chains_.given.weights.rows + reference_.given.weights.rows > 0;
+  const bool is_weighted = chains_.side.is_weighted() || reference_.side.is_weighted();
   const std::vector<double> weighted =
-      is_weighted ? view_costs(context_, chains_.given, reference_.given, views_, order) : std::vector<double>();
+      is_weighted ? view_costs(context_, chains_.side, reference_.side, views_, order) : std::vector<double>();
   const bool null_is_known = null_costs_.contains(order);
   NullCosts& null = null_costs_[order];
   const Index longer = std::max(chains_.points.rows, reference_.points.rows);
@@ -144,7 +144,7 @@ void SampleTransport::for_each_view(double order, const std::function<void(Index
     const Sorted other_extents = sorted_extents(reference_, kept_keys_ ? 0 : count);
     const auto [own_keys, own_batches, other_keys, other_batches, spare, room, out] = context_.workspace.carve(
         own_extents.keys, own_extents.batches, other_extents.keys, other_extents.batches,
-        Views::spare_for(count, longer, own_extents.keys.scalar_bytes), views_.room_for(count, chains_.points),
+        Views::spare_for(count, longer, own_extents.keys.scalar_bytes), views_.room_for(count, chains_.points.own),
         extents(count * std::max(chains_.batching.count, reference_.batching.count)));
     const Sorted own{own_keys, own_batches};
     const Index batches = reference_.batching.count;

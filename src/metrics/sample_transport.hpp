@@ -29,8 +29,8 @@ class SampleTransport {
   struct Batched {
     Batched(backend::Device& device, const Side& side);
 
-    Sample given;
-    backend::Matrix points;
+    Side side;
+    Spread points;
     Batching batching;
     backend::Uploaded<Index> batch_members;
   };

@@ -37,8 +37,8 @@ std::vector<double> thin_by_weight(const io::SampleTable& table) {
 
 }  // namespace
 
-HeldSide::HeldSide(backend::Device& device, const Matrix& extents, std::string description)
-    : points_(device, extents), side_{{points_.view()}, points_.view(), std::move(description)} {}
+HeldSide::HeldSide(backend::Device& device, const Spread& extents, std::string description)
+    : points_(device, extents.own), side_{{points_.view()}, extents.with(points_.view()), std::move(description)} {}
 
 HeldSide::HeldSide(backend::Device& device, const io::SampleTable& table, int scalar_bytes, std::string_view name,
                    bool is_random)
@@ -54,7 +54,7 @@ HeldSide::HeldSide(backend::Device& device, const io::SampleTable& table, int sc
   const std::vector<double> kept = thin_by_weight(table);
   const Index dim = table.points.columns;
   side_.even = even_.emplace(device, extents(std::ssize(kept) / dim, dim, scalar_bytes)).view();
-  upload_rows(device, kept, side_.even);
+  upload_rows(device, kept, side_.even.own);
 }
 
 }  // namespace mixula::metrics

@@ -6,12 +6,16 @@
 
 #include "io/sample_file.hpp"
 #include "metrics/cloud.hpp"
+#include "ranks/spread.hpp"
 
 namespace mixula::metrics {
 
+using ranks::Spread;
+
+/// Ranks may share one that has no weights. `given` then holds only their own rows.
 struct Side {
-  Sample given;          ///< Its weights add up to 1.
-  backend::Matrix even;  ///< Rows of equal weight with the same law: all of them, unless they are weighted.
+  Sample given;  ///< Its weights add up to 1.
+  Spread even;   ///< Rows of equal weight with the same law: all of them, unless they are weighted.
   std::string description{};
   bool is_random = true;  ///< Whether its sampling error counts towards that of a Wasserstein distance.
 
@@ -19,13 +23,14 @@ struct Side {
     return {{points}, points, {}, is_random};
   }
   [[nodiscard]] bool is_weighted() const { return given.weights.rows > 0; }
+  [[nodiscard]] Spread given_points() const { return is_weighted() ? Spread(given.points) : even; }
 };
 
 /// Owns a side.
 class HeldSide {
  public:
   /// The caller fills the points.
-  HeldSide(backend::Device& device, const backend::Matrix& extents, std::string description);
+  HeldSide(backend::Device& device, const Spread& extents, std::string description);
   /// Throws InputError on values too large for the precision. `name` is for the description.
   HeldSide(backend::Device& device, const io::SampleTable& table, int scalar_bytes, std::string_view name,
            bool is_random);

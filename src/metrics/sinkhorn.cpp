@@ -32,7 +32,7 @@ SinkhornDivergence::SinkhornDivergence(backend::Device& device, backend::Workspa
     : work_(device, reference.points.columns),
       workspace_(&workspace),
       options_(options),
-      reference_rows_(reference.points.rows),
+      reference_rows_(reference.all_rows()),
       points_(device, extents(limited_rows(reference.points, options.most_rows), reference.points.columns,
                               reference.points.scalar_bytes)),
       lists_(device, Cloud::lists(points_.view().rows)),
@@ -158,7 +158,7 @@ Reading SinkhornDivergence::operator()(const Sample& sample) {
   }
   reading.floor = floor_;
   return reading.by(fmt::format("Sinkhorn divergence with epsilon {:.6g} on {} against {}", epsilon,
-                                rows_used(cloud.size, sample.points.rows), rows_used(rows, reference_rows_)));
+                                rows_used(cloud.size, sample.all_rows()), rows_used(rows, reference_rows_)));
 }
 
 }  // namespace mixula::metrics

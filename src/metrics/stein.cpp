@@ -16,7 +16,7 @@ SteinDiscrepancy::SteinDiscrepancy(backend::Device& device, backend::Workspace& 
   require_positive("length", options.length);
 }
 
-Reading SteinDiscrepancy::operator()(const Matrix& points, const Matrix& gradients) {
+Reading SteinDiscrepancy::operator()(const Matrix& points, const Matrix& gradients, Index drawn_from) {
   work_.check({points}, "sample");
   if (gradients.rows != points.rows || gradients.columns != points.columns) {
     throw InputError(fmt::format("the gradients are {} x {}, but the points {} x {}", gradients.rows, gradients.columns,
@@ -42,9 +42,10 @@ Reading SteinDiscrepancy::operator()(const Matrix& points, const Matrix& gradien
   const double centred =
       (n - 1) / (n - 3) * (mean_square - (2 * (n - 1) * kernel.mean_square - n * kernel.mean * kernel.mean) / (n - 2));
   const double null_variance = 2 * std::max(centred, 0.0) / (n * (n - 1));
-  const Reading reading{
-      kernel.mean, error_from_influence(4 * kernel.variance_of_mean, null_variance), degenerate_floor(null_variance),
-      fmt::format("unbiased squared KSD with IMQ length {} on {}", length, rows_used(size, points.rows))};
+  const Reading reading{kernel.mean, error_from_influence(4 * kernel.variance_of_mean, null_variance),
+                        degenerate_floor(null_variance),
+                        fmt::format("unbiased squared KSD with IMQ length {} on {}", length,
+                                    rows_used(size, std::max(points.rows, drawn_from)))};
   return reading.times(1 / (length * length));
 }
 

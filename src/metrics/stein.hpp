@@ -16,7 +16,8 @@ class SteinDiscrepancy {
   SteinDiscrepancy(backend::Device& device, backend::Workspace& workspace, Index dim, const SteinOptions& options = {});
 
   /// `gradients` holds grad U at each point. Carves the workspace, so both must lie elsewhere.
-  [[nodiscard]] Reading operator()(const backend::Matrix& points, const backend::Matrix& gradients);
+  [[nodiscard]] Reading operator()(const backend::Matrix& points, const backend::Matrix& gradients,
+                                   Index drawn_from = 0);
 
  private:
   CloudWork work_;

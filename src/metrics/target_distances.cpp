@@ -7,6 +7,7 @@
 #include "metrics/bins.hpp"
 #include "metrics/moments.hpp"
 #include "model/special.hpp"
+#include "ranks/order_statistics.hpp"
 
 namespace mixula::metrics {
 
@@ -124,17 +125,18 @@ Reading TargetDistances::through(View view, const Distance& distance, double ris
 
 /// Every Wasserstein distance is at least the distance between the means.
 Reading TargetDistances::mean_shift(double risk) {
-  const Matrix& x = context_.states;
-  const ColumnMoments along = moments_of(context_, x.rows, [&](const Matrix& values) {
+  const Matrix& x = context_.states.own;
+  const ColumnMoments along = moments_of(context_, context_.states, [&](const Matrix& values) {
     context_.device.sum_rows(x.rows, x.columns, backend::ComponentAlong{x, centre_->get(), axis_->get()}, values);
   });
-  const double null_error = problem_->laws.coordinate_sd / std::sqrt(x.rows);
+  const double null_error = problem_->laws.coordinate_sd / std::sqrt(context_.states.rows);
   return {std::abs(along.mean), along.mean_reading().standard_error,
           null_error * model::normal_score(1 - risk / 2, risk / 2), "shift of the mean against the target"};
 }
 
 Index TargetDistances::pooled_columns() const {
-  const Matrix& x = context_.states;
+  // The estimate depends on it, so it must not depend on the ranks.
+  const Matrix x = context_.states.whole_extents();
   return std::clamp<Index>(workspace_bytes(x) / (2 * x.rows * x.scalar_bytes), 1, x.columns);
 }
 
@@ -149,22 +151,24 @@ Reading TargetDistances::binned(View view, double risk) {
   }
   if (edges.empty()) return {.method = "too few chains"};
   const Index count = std::ssize(edges);
-  const Matrix line = key_extents(view, n);
+  const Matrix line = key_extents(view);
   const auto [keys, spare, placed, counts] = context_.workspace.carve(line, line, extents(count), extents(count));
   write_keys(view, keys, spare);
   upload(context_.device, edges, placed);
-  context_.device.sum_rows(count, n, backend::AtMost{keys, placed.as<double>(), count}, counts);
+  context_.device.sum_rows(count, keys.columns, backend::AtMost{keys, placed.as<double>(), count}, counts);
   std::vector<double> shares = download(context_.device, counts);
+  context_.states.group.add_up(shares);
   for (double& share : shares) share /= double(n);
   return Bins(shares, double(n), masses, HUGE_VAL).divergence(Family::renyi2, risk);
 }
 
-Matrix TargetDistances::key_extents(View view, Index n) const {
+Matrix TargetDistances::key_extents(View view) const {
+  const Index n = context_.states.own.rows * (view == View::pooled ? pooled_columns() : 1);
   return extents(1, n, view == View::angle ? int(sizeof(double)) : context_.states.scalar_bytes);
 }
 
 TargetDistances::ViewState& TargetDistances::state_of(View view) {
-  const Matrix& x = context_.states;
+  const Spread& x = context_.states;
   const bool of_coordinates = view == View::pooled || view == View::coordinate;
   const Index n = x.rows * (view == View::pooled ? pooled_columns() : 1);
   if (!views_.contains(view)) {
@@ -181,12 +185,12 @@ TargetDistances::ViewState& TargetDistances::take(View view) {
   ViewState& state = state_of(view);
   if (!state.values.empty()) return state;
 
-  const Matrix line = key_extents(view, state.comparison.grid().n);
+  const Matrix line = key_extents(view);
   const auto [keys, spare, sketch] =
       context_.workspace.carve(line, line, extents(1, Index(state.comparison.grid().ranks.size())));
   write_keys(view, keys, spare);
   context_.device.sort_rows(keys, spare.data);
-  context_.device.map(1, sketch.columns, backend::GatherColumns{keys, state.ranks.get(), sketch});
+  order_statistics(context_.device, context_.states.group, keys, state.ranks.get(), sketch);
   state.values = download(context_.device, sketch);
   if (view == View::radius) {
     for (double& value : state.values) value = std::sqrt(value);
@@ -196,7 +200,7 @@ TargetDistances::ViewState& TargetDistances::take(View view) {
 
 void TargetDistances::write_keys(View view, const Matrix& keys, const Matrix& spare) {
   backend::Device& device = context_.device;
-  const Matrix& x = context_.states;
+  const Matrix& x = context_.states.own;
   const backend::SquaredDistance squared_radius{x, centre_ ? centre_->get() : nullptr};
   if (view == View::radius) return device.sum_rows(x.rows, x.columns, squared_radius, keys);
   if (view == View::angle) {

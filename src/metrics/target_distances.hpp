@@ -53,7 +53,8 @@ class TargetDistances {
   [[nodiscard]] Reading mean_shift(double risk);
   [[nodiscard]] Index pooled_columns() const;
   [[nodiscard]] Reading binned(View view, double risk);
-  [[nodiscard]] backend::Matrix key_extents(View view, Index n) const;
+  /// Of this rank's keys.
+  [[nodiscard]] backend::Matrix key_extents(View view) const;
   ViewState& state_of(View view);
   ViewState& take(View view);
   void write_keys(View view, const backend::Matrix& keys, const backend::Matrix& spare);

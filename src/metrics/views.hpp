@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <functional>
 
-#include "backend/memory.hpp"
+#include "ranks/spread.hpp"
 
 namespace mixula::metrics {
 
@@ -23,6 +23,14 @@ struct Views {
   std::function<void(const backend::Matrix& points, Index first, const backend::Matrix& room,
                      const backend::Matrix& keys, double* spare)>
       write{};
+
+  /// As `write`, with the keys of every rank's points on each.
+  void write_all(backend::Device& device, const ranks::Spread& points, Index first, const backend::Matrix& room,
+                 const backend::Matrix& keys, double* spare) const {
+    const backend::Matrix own{keys.data, keys.rows, points.own.rows, keys.scalar_bytes};
+    write(points.own, first, room, own, spare);
+    join_columns(device, points.group, own, keys);
+  }
 
   [[nodiscard]] backend::Matrix room_for(Index views, const backend::Matrix& points) const {
     return backend::extents(views, prepare ? points.columns : 0, points.scalar_bytes);

@@ -64,8 +64,8 @@ void draw_start(Device& device, const Problem& problem, const Matrix& out, Index
   PlacedAffine(device, Affine::scaling(std::vector(spec.dim, start.sigma), mean), out.scalar_bytes).apply(out, out);
 }
 
-void draw_reference(Device& device, const Problem& problem, const Matrix& out) {
-  draw_target(device, problem, out, Purpose::reference, Purpose::reference_radius, 0);
+void draw_reference(Device& device, const Problem& problem, const Matrix& out, Index first) {
+  draw_target(device, problem, out, Purpose::reference, Purpose::reference_radius, first);
 }
 
 void draw_directions(Device& device, Seed seed, Index first, const Matrix& out, double* squared_norms) {

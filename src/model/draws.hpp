@@ -10,7 +10,7 @@ namespace mixula::model {
 void draw_start(backend::Device& device, const Problem& problem, const backend::Matrix& out, Index first_chain);
 
 /// Independent of the start and of the steps.
-void draw_reference(backend::Device& device, const Problem& problem, const backend::Matrix& out);
+void draw_reference(backend::Device& device, const Problem& problem, const backend::Matrix& out, Index first = 0);
 
 /// Uniform unit vectors, numbered from `first`. `squared_norms` is scratch for one double a row.
 void draw_directions(backend::Device& device, Seed seed, Index first, const backend::Matrix& out,

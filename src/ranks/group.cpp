@@ -18,7 +18,7 @@
 
 namespace mixula::ranks {
 
-enum class Group::Call : char { gather, add_up, funnel, end, refusal, failure };
+enum class Group::Call : char { gather, add_up, collect, end, refusal, failure };
 
 namespace {
 
@@ -139,25 +139,45 @@ Ranks::Message Group::await_message() const {
   return std::move(message).value();
 }
 
-void Group::funnel(std::int64_t bytes, const std::function<void(std::int64_t, std::span<char>)>& read,
-                   const std::function<void(std::string_view)>& write) const {
-  constexpr std::int64_t bytes_at_once = std::int64_t{1} << 23;
-  const std::vector<double> totals = joined(std::array{double(bytes)});
-  std::string piece;
-  for (int owner = 0; owner < size(); ++owner) {
-    for (std::int64_t offset = 0; offset < std::int64_t(totals[owner]); offset += bytes_at_once) {
-      if (owner == rank()) {
-        piece.resize(std::min(bytes_at_once, bytes - offset));
-        read(offset, piece);
-      }
-      if (owner > 0) {
-        roll_call(Call::funnel, "");
-        if (owner == rank()) ranks_->send(0, piece);
-        if (is_first()) piece = await_message().bytes;
-      }
-      if (is_first()) write(piece);
+// For each piece, a roll call brings the order, and another tells that it could be read.
+void Group::collect(const Read& own, const std::function<void(const Readers&)>& work) const {
+  struct Order {
+    std::int64_t owner;
+    std::size_t array;
+    std::int64_t offset;
+    std::size_t bytes;
+  };
+  if (!is_first()) {
+    std::string piece;
+    for (std::string text; !(text = roll_call(Call::collect, "").front()).empty();) {
+      Order order{};
+      text.copy(reinterpret_cast<char*>(&order), sizeof order);
+      const bool is_own = order.owner == rank();
+      piece.resize(is_own ? order.bytes : 0);
+      if (is_own) own(order.array, order.offset, piece);
+      roll_call(Call::collect, "");
+      if (is_own) ranks_->send(0, piece);
     }
+    return;
   }
+  Readers readers{own};
+  for (int owner = 1; owner < size(); ++owner) {
+    readers.emplace_back([this, owner](std::size_t array, std::int64_t offset, std::span<char> piece) {
+      const Order order{owner, array, offset, piece.size()};
+      roll_call(Call::collect, {reinterpret_cast<const char*>(&order), sizeof order});
+      roll_call(Call::collect, "");
+      await_message().bytes.copy(piece.data(), piece.size());
+    });
+  }
+  try {
+    work(readers);
+  } catch (const KnownToAll&) {
+    throw;
+  } catch (...) {
+    roll_call(Call::collect, "");
+    throw;
+  }
+  roll_call(Call::collect, "");
 }
 
 void Group::serve(const Ask& answer) const {

@@ -38,9 +38,12 @@ class Group {
   /// The ranks on this one's host, in order.
   [[nodiscard]] std::vector<int> neighbours() const;
 
-  /// Hands rank 0 the `bytes` of each rank in turn, a few megabytes at a time. `read` fills a piece from an offset.
-  void funnel(std::int64_t bytes, const std::function<void(std::int64_t offset, std::span<char> piece)>& read,
-              const std::function<void(std::string_view piece)>& write) const;
+  /// Fills a few megabytes from one of a rank's arrays.
+  using Read = std::function<void(std::size_t array, std::int64_t offset, std::span<char> piece)>;
+  using Readers = std::vector<Read>;
+
+  /// Rank 0 alone runs `work`, in which it can read from each rank. What the work throws, only rank 0 throws.
+  void collect(const Read& own, const std::function<void(const Readers&)>& work) const;
 
   using Ask = std::function<std::string(const std::string& request)>;
 

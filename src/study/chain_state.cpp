@@ -8,12 +8,10 @@ std::vector<std::int64_t> row_bytes_of(std::span<const backend::ChainArray> arra
   return bytes;
 }
 
-void save_chains(backend::Device& device, std::span<const backend::ChainArray> arrays, const io::CheckpointFile& file,
-                 Index first) {
-  file.write_chains(first, arrays.front().values.rows,
-                    [&](std::size_t array, std::int64_t offset, std::span<char> bytes) {
-                      device.download(bytes.data(), arrays[array].values.as<char>() + offset, std::ssize(bytes));
-                    });
+io::CheckpointFile::Source reader_of(backend::Device& device, std::span<const backend::ChainArray> arrays) {
+  return [&device, arrays](std::size_t array, std::int64_t offset, std::span<char> bytes) {
+    device.download(bytes.data(), arrays[array].values.as<char>() + offset, std::ssize(bytes));
+  };
 }
 
 void load_chains(backend::Device& device, std::span<const backend::ChainArray> arrays, const io::CheckpointFile& file,

@@ -12,8 +12,9 @@ namespace mixula::study {
 
 [[nodiscard]] std::vector<std::int64_t> row_bytes_of(std::span<const backend::ChainArray> arrays);
 
-void save_chains(backend::Device& device, std::span<const backend::ChainArray> arrays, const io::CheckpointFile& file,
-                 Index first);
+/// For CheckpointFile::write_chains. The arrays must outlive it.
+[[nodiscard]] io::CheckpointFile::Source reader_of(backend::Device& device,
+                                                   std::span<const backend::ChainArray> arrays);
 
 /// Throws InputError if the file has other arrays, or one of these chains is damaged.
 void load_chains(backend::Device& device, std::span<const backend::ChainArray> arrays, const io::CheckpointFile& file,

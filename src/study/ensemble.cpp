@@ -13,20 +13,25 @@
 #include "study/devices.hpp"
 #include "study/ensemble_checkpoint.hpp"
 #include "study/marginals.hpp"
+#include "study/placement.hpp"
 #include "study/reference_source.hpp"
 #include "tuning/tuning.hpp"
 
 namespace mixula {
 namespace {
 
-void require_memory(const Spec& spec, const backend::Device& device, double state_bytes, double measuring_bytes) {
-  const double free_bytes = device.free_bytes();
+using ranks::Spread;
+using study::Placement;
+
+void require_memory(const Spec& spec, const backend::Device& device, const Placement& placement, double state_bytes,
+                    double measuring_bytes) {
+  const double free_bytes = placement.free_bytes(device);
   if (state_bytes + measuring_bytes <= free_bytes) return;
   throw InputError(fmt::format(
       "chains = {}, dim = {}: the run needs {:.3g} GB of memory for the states and {:.3g} GB to measure them, and "
-      "the {} has {:.3g} GB free; use fewer chains",
+      "the {} has {:.3g} GB free{}; use fewer chains",
       spec.chains, spec.dim, state_bytes / 1e9, measuring_bytes / 1e9, spec.backend == Backend::cuda ? "GPU" : "host",
-      free_bytes / 1e9));
+      free_bytes / 1e9, placement.group().is_alone() ? "" : ", all for one rank"));
 }
 
 double bytes_for_stepping(const model::Problem& problem, backend::Device& device, const backend::Matrix& states) {
@@ -38,10 +43,13 @@ double bytes_for_stepping(const model::Problem& problem, backend::Device& device
 }
 
 /// The extents of the states, once it is known that the whole run fits.
-backend::Matrix fitted_extents(const model::Problem& problem, backend::Device& device, Index reference_rows) {
+Spread fitted_extents(const model::Problem& problem, backend::Device& device, const Placement& placement,
+                      Index reference_rows) {
   const Spec& spec = problem.spec;
-  const backend::Matrix states = backend::extents(spec.chains, spec.dim, problem.scalar_bytes());
-  require_memory(spec, device, bytes_for_stepping(problem, device, states),
+  placement.group().require_same("their automatic choices",
+                                 fmt::format("step_size {} in {}", spec.step_size, name_of(spec.precision)));
+  const Spread states = placement.deal(spec, problem.scalar_bytes());
+  require_memory(spec, device, placement, bytes_for_stepping(problem, device, states.own),
                  metrics::bytes_for_measuring(spec, &problem, states, reference_rows));
   return states;
 }
@@ -55,14 +63,15 @@ model::Problem checked(const Spec& given) {
 }
 
 /// Tuning takes time, so what can be refused without it is refused first.
-tuning::Tuning tuned(model::Problem& problem, backend::Device& device, Index reference_rows) {
+tuning::Tuning tuned(model::Problem& problem, backend::Device& device, const Placement& placement,
+                     Index reference_rows) {
   const Spec& spec = problem.spec;
-  const backend::Matrix least = backend::extents(spec.chains, spec.dim, problem.scalar_bytes());
-  require_memory(
-      spec, device,
-      std::max(double(spec.chains) * double(spec.dim) * least.scalar_bytes, tuning::bytes_for_warm_up(problem)),
-      metrics::bytes_for_measuring(spec, &problem, least, reference_rows));
-  return tuning::tune(device, problem);
+  const Spread least = placement.deal(spec, problem.scalar_bytes());
+  require_memory(spec, device, placement,
+                 std::max(double(least.own.rows) * double(spec.dim) * least.scalar_bytes,
+                          tuning::bytes_for_warm_up(problem, placement.group())),
+                 metrics::bytes_for_measuring(spec, &problem, least, reference_rows));
+  return tuning::tune(device, problem, placement.group());
 }
 
 void share_starts(backend::Device& device, const backend::Matrix& states, Index superchain_size) {
@@ -73,9 +82,11 @@ void share_starts(backend::Device& device, const backend::Matrix& states, Index 
   device.map(states.rows, states.columns, backend::ReplaceRows{states, placed.get()});
 }
 
-std::unique_ptr<backend::Sampler> make_sampler(backend::Device& device, const backend::Matrix& states,
-                                               const backend::Dynamics& dynamics, const ChainOptions& options,
+std::unique_ptr<backend::Sampler> make_sampler(backend::Device& device, const Spread& all,
+                                               const backend::Dynamics& dynamics, ChainOptions options,
                                                const std::optional<model::Preconditioner>& map) {
+  const backend::Matrix& states = all.own;
+  options.first_chain += all.first;
   if (map) return std::make_unique<model::PreconditionedSampler>(device, states, dynamics, options, *map);
   return device.stepping().make_sampler(states, dynamics, options);
 }
@@ -83,28 +94,34 @@ std::unique_ptr<backend::Sampler> make_sampler(backend::Device& device, const ba
 }  // namespace
 
 struct Ensemble::State {
-  explicit State(const Spec& spec, const study::SavedEnsemble* saved = nullptr)
+  State(const Spec& spec, const ranks::Group& group, const study::SavedEnsemble* saved = nullptr)
       : problem(checked(spec)),
         settings(io::fixed_settings(spec)),
         reference(problem),
         device(open_device(problem.spec)),
-        tuning(saved != nullptr ? saved->adopt(settings, problem) : tuned(problem, *device, reference.rows())),
-        states(*device, fitted_extents(problem, *device, reference.rows())),
+        placement(group, problem.spec, io::fingerprint_of(settings), *device),
+        tuning(saved != nullptr ? saved->adopt(settings, problem)
+                                : tuned(problem, *device, placement, reference.rows())),
+        dealt(fitted_extents(problem, *device, placement, reference.rows())),
+        states(*device, dealt.own),
         potential(problem.target.functor_on(*device, problem.scalar_bytes())),
-        sampler(make_sampler(*device, states.view(), {potential, problem.scheme.functor}, problem.chain_options(),
+        sampler(make_sampler(*device, all(), {potential, problem.scheme.functor}, problem.chain_options(),
                              tuning.preconditioner)),
         measurer(
-            *device, problem.spec, metrics::Side::of(states.view()), [this] { return reference.make(*device); },
+            *device, problem.spec, metrics::Side::of(all()), [this] { return reference.make(*device, dealt.group); },
             metrics::Chains{&problem, sampler.get(), potential}) {}
 
-  [[nodiscard]] study::LiveChains live() { return {device.get(), states.view(), sampler.get(), &measurer}; }
+  [[nodiscard]] Spread all() const { return dealt.with(states.view()); }
+  [[nodiscard]] study::LiveChains live() { return {device.get(), all(), sampler.get(), &measurer}; }
 
   model::Problem problem;
   io::FixedSettings settings;
   ReferenceSource reference;
   std::unique_ptr<backend::Device> device;
+  Placement placement;
   tuning::Tuning tuning;
-  backend::OwnedMatrix states;
+  Spread dealt;
+  backend::OwnedMatrix states;  ///< This rank's.
   backend::Functor potential;
   std::unique_ptr<backend::Sampler> sampler;
   metrics::Measurer measurer;
@@ -112,13 +129,13 @@ struct Ensemble::State {
   std::int64_t opening_step = 0;
 };
 
-Ensemble::Ensemble(const Spec& spec) : state_(std::make_unique<State>(spec)) {
+Ensemble::Ensemble(const Spec& spec, Ranks* ranks) : state_(std::make_unique<State>(spec, ranks::Group(ranks))) {
   const backend::Matrix& states = state_->states.view();
   if (std::optional<backend::OwnedMatrix>& warm = state_->tuning.warm_states) {
     state_->device->map(states.rows, states.columns, backend::CopyColumns{warm->view(), 0, states});
     warm.reset();
   } else {
-    model::draw_start(*state_->device, state_->problem, states, spec.first_chain);
+    model::draw_start(*state_->device, state_->problem, states, spec.first_chain + state_->dealt.first);
   }
   share_starts(*state_->device, states, spec.superchain_size);
   if (!state_->problem.keeps_symmetry()) state_->measurer.forget_past();
@@ -126,9 +143,9 @@ Ensemble::Ensemble(const Spec& spec) : state_(std::make_unique<State>(spec)) {
   state_->sampler->advance(0);
 }
 
-Ensemble::Ensemble(const Spec& spec, const std::filesystem::path& checkpoint) {
+Ensemble::Ensemble(const Spec& spec, const std::filesystem::path& checkpoint, Ranks* ranks) {
   const study::SavedEnsemble saved(checkpoint);
-  state_ = std::make_unique<State>(spec, &saved);
+  state_ = std::make_unique<State>(spec, ranks::Group(ranks), &saved);
   saved.load(state_->live());
   state_->step = saved.header().step;
   state_->opening_step = saved.header().opening_step;
@@ -151,7 +168,13 @@ void Ensemble::advance(std::int64_t steps) {
   }
 }
 
-Divergence Ensemble::divergence() const { return state_->sampler->divergence(); }
+Divergence Ensemble::divergence() const {
+  const Divergence own = state_->sampler->divergence();
+  const ranks::Group& group = state_->dealt.group;
+  const auto count = std::int64_t(group.sum(double(own.count)));
+  if (count == 0) return {};
+  return {count, std::int64_t(group.least(double(own.first_step.value_or(max_steps))))};
+}
 
 std::vector<Estimate> Ensemble::measure(const std::vector<std::string>& metrics) {
   return state_->measurer.measure(metrics, state_->step - state_->opening_step);
@@ -159,24 +182,25 @@ std::vector<Estimate> Ensemble::measure(const std::vector<std::string>& metrics)
 
 std::vector<Marginal> Ensemble::marginals() const {
   if (divergence().count > 0) return {};
-  return study::marginals_of(*state_->device, state_->problem, state_->states.view());
+  return study::marginals_of(*state_->device, state_->problem, state_->all());
 }
 
-std::vector<double> Ensemble::states() const { return download(*state_->device, state_->states.view()); }
+std::vector<double> Ensemble::states() const { return states(0, spec().chains); }
 
 std::vector<double> Ensemble::states(std::int64_t first, std::int64_t count) const {
-  const backend::Matrix& view = state_->states.view();
+  const Spread view = state_->all();
   require_between("first", first, 0, view.rows - 1);
   require_between("count", count, 1, view.rows - first);
-  return download(*state_->device, view.row_range(first, count));
+  return download_range(*state_->device, view, first, count);
 }
 
 void Ensemble::restore(std::span<const double> states, std::int64_t step) {
-  const backend::Matrix& view = state_->states.view();
+  const Spread all = state_->all();
+  const backend::Matrix view = all.whole_extents();
   require(Index(states.size()) == view.size(), "states", fmt::format("{} numbers", states.size()),
           fmt::format("{} chains of dim {} need {}", view.rows, view.columns, view.size()));
   require_between("step", step, 0, max_steps);
-  upload(*state_->device, states, view);
+  upload(*state_->device, states.subspan(all.first * all.columns, all.own.size()), all.own);
   state_->sampler->restart(step);
   state_->sampler->advance(0);
   state_->measurer.forget_past();
@@ -186,28 +210,38 @@ void Ensemble::restore(std::span<const double> states, std::int64_t step) {
 
 void Ensemble::save(const std::filesystem::path& file) const {
   constexpr Index bytes_at_once = Index{1} << 23;
-  const backend::Matrix& view = state_->states.view();
-  io::StagedFile out(file);
-  out.write(io::npy_header(view.rows, view.columns, view.scalar_bytes));
-  std::string bytes;
-  for (Index first = 0; first < view.bytes(); first += bytes_at_once) {
-    bytes.resize(std::min(bytes_at_once, view.bytes() - first));
-    state_->device->download(bytes.data(), view.as<char>() + first, Index(bytes.size()));
-    out.write(bytes);
-  }
-  out.commit();
+  const Spread all = state_->all();
+  const std::vector<Index> rows = rows_by_rank(all);
+  const auto read = [&](std::size_t /*array*/, Index offset, std::span<char> piece) {
+    state_->device->download(piece.data(), all.own.as<char>() + offset, std::ssize(piece));
+  };
+  all.group.collect(read, [&](const ranks::Group::Readers& readers) {
+    io::StagedFile out(file);
+    out.write(io::npy_header(all.rows, all.columns, all.scalar_bytes));
+    std::string piece;
+    for (std::size_t rank = 0; rank < rows.size(); ++rank) {
+      const Index bytes = rows[rank] * all.columns * all.scalar_bytes;
+      for (Index offset = 0; offset < bytes; offset += bytes_at_once) {
+        piece.resize(std::min(bytes_at_once, bytes - offset));
+        readers[rank](0, offset, piece);
+        out.write(piece);
+      }
+    }
+    out.commit();
+  });
 }
 
 void Ensemble::checkpoint(const std::filesystem::path& file, std::span<const std::string_view> attachments) const {
-  study::write_checkpoint(file, {state_->settings, spec(), warnings(), state_->step, state_->opening_step},
-                          state_->tuning, state_->live(), attachments);
+  study::write_checkpoint(
+      file, {state_->settings, spec(), warnings(), state_->step, state_->opening_step, divergence().first_step},
+      state_->tuning, state_->live(), attachments);
 }
 
 std::string Ensemble::fingerprint() const { return io::fingerprint_of(state_->settings); }
 std::int64_t Ensemble::step() const noexcept { return state_->step; }
 double Ensemble::time() const { return model::time_after(spec(), step()); }
 const Spec& Ensemble::spec() const noexcept { return state_->problem.spec; }
-std::string Ensemble::device() const { return state_->device->name(); }
+std::string Ensemble::device() const { return state_->placement.name(); }
 double Ensemble::stepping_bytes() const {
   return bytes_for_stepping(state_->problem, *state_->device, state_->states.view());
 }

@@ -26,7 +26,7 @@ model::Preconditioner preconditioner_in(const io::CheckpointFile& file, Index di
 }  // namespace
 
 std::vector<backend::ChainArray> LiveChains::arrays() const {
-  std::vector<backend::ChainArray> all{{"states", states}};
+  std::vector<backend::ChainArray> all{{"states", states.own}};
   std::ranges::copy(dynamic_cast<backend::Resumable&>(*sampler).carried(), std::back_inserter(all));
   std::ranges::copy(measurer->carried(), std::back_inserter(all));
   return all;
@@ -36,7 +36,6 @@ void write_checkpoint(const std::filesystem::path& path, io::CheckpointHeader he
                       const LiveChains& chains, std::span<const std::string_view> attachments) {
   const std::vector<backend::ChainArray> arrays = chains.arrays();
   for (const backend::ChainArray& array : arrays) header.arrays.emplace_back(array.name);
-  header.first_diverged_step = chains.sampler->divergence().first_step;
   const metrics::Past past = chains.measurer->past();
   header.draws = past.draws;
   header.start_is_forgotten = past.start_is_forgotten;
@@ -45,10 +44,17 @@ void write_checkpoint(const std::filesystem::path& path, io::CheckpointHeader he
   const std::string map = flattened(tuning.preconditioner);
   std::vector<std::string_view> sections{text, map};
   std::ranges::copy(attachments, std::back_inserter(sections));
-  io::StagedFile staged(path);
-  io::CheckpointFile::begin(staged, sections, chains.states.rows, row_bytes_of(arrays));
-  save_chains(*chains.device, arrays, io::CheckpointFile(staged.staged_path()), 0);
-  staged.commit_durably();
+  const std::vector<Index> rows = rows_by_rank(chains.states);
+  // Rank 0 writes it all, since some network file systems mix up what two hosts write to one page.
+  chains.states.group.collect(reader_of(*chains.device, arrays), [&](const ranks::Group::Readers& readers) {
+    io::StagedFile staged(path);
+    io::CheckpointFile::begin(staged, sections, chains.states.rows, row_bytes_of(arrays));
+    const io::CheckpointFile file(staged.staged_path());
+    Index first = 0;
+    for (std::size_t rank = 0; rank < rows.size(); first += rows[rank++])
+      file.write_chains(first, rows[rank], readers[rank]);
+    staged.commit_durably();
+  });
 }
 
 tuning::Tuning SavedEnsemble::adopt(const io::FixedSettings& settings, model::Problem& problem) const {
@@ -71,7 +77,7 @@ tuning::Tuning SavedEnsemble::adopt(const io::FixedSettings& settings, model::Pr
 
 void SavedEnsemble::load(const LiveChains& chains) const {
   chains.measurer->resume({header_.draws, header_.start_is_forgotten});
-  load_chains(*chains.device, chains.arrays(), file_, 0);
+  load_chains(*chains.device, chains.arrays(), file_, chains.states.first);
   dynamic_cast<backend::Resumable&>(*chains.sampler)
       .resume({header_.step, header_.opening_step, header_.first_diverged_step});
   chains.sampler->advance(0);

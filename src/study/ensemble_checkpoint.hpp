@@ -14,7 +14,7 @@ namespace mixula::study {
 /// The parts of an ensemble that change as it advances.
 struct LiveChains {
   backend::Device* device;
-  backend::Matrix states;
+  ranks::Spread states;
   backend::Sampler* sampler;
   metrics::Measurer* measurer;
 
@@ -22,7 +22,8 @@ struct LiveChains {
   [[nodiscard]] std::vector<backend::ChainArray> arrays() const;
 };
 
-/// `header` has what the chains cannot tell: the settings, the choices, the warnings and the steps.
+/// `header` has what the chains cannot tell: the settings, the choices, the warnings, the steps and the first
+/// divergence.
 void write_checkpoint(const std::filesystem::path& path, io::CheckpointHeader header, const tuning::Tuning& tuning,
                       const LiveChains& chains, std::span<const std::string_view> attachments);
 

@@ -20,6 +20,7 @@ using backend::Device;
 using backend::extents;
 using backend::Matrix;
 using backend::OwnedMatrix;
+using ranks::Spread;
 
 constexpr Index most_coordinates = 4;
 /// A bin's noise is then thinner than its outline, and more chains would only take more memory to sort.
@@ -31,10 +32,14 @@ struct Law {
   std::function<double(double)> quantile;
 };
 
-/// Writes one value a row, as `fill` does, and sorts them.
-Law sample_law(Device& device, Index count, const std::function<void(const Matrix&)>& fill) {
+/// Writes one value for each of the first rows, as `fill` does for those held here, and sorts them.
+Law sample_law(Device& device, const Spread& points,
+               const std::function<void(const Matrix& x, const Matrix& values)>& fill) {
+  const Index count = std::min(points.rows, most_chains);
   const auto sorted = std::make_shared<OwnedMatrix>(device, extents(count));
-  fill(sorted->view());
+  const Matrix own = points.own_among(0, count);
+  if (own.rows > 0) fill(own, sorted->view().row_range(0, own.rows));
+  join_columns(device, points.group, {sorted->view().data, 1, own.rows}, sorted->view().with_columns(count));
   device.sort_rows(sorted->view().with_columns(count), OwnedMatrix(device, extents(count)).view().data);
   const auto at = [&device, sorted](Index rank) { return download(device, sorted->view().row_range(rank, 1)).front(); };
   const auto share_below = [at, count](double x) {
@@ -52,15 +57,15 @@ Law sample_law(Device& device, Index count, const std::function<void(const Matri
   return {share_below, [at, count](double share) { return at(Index(share * double(count))); }};
 }
 
-Law column_law(Device& device, const Matrix& x, Index column) {
-  return sample_law(device, x.rows, [&](const Matrix& values) {
+Law column_law(Device& device, const Spread& points, Index column) {
+  return sample_law(device, points, [&](const Matrix& x, const Matrix& values) {
     device.map(x.rows, 1, backend::CopyColumns{x, column, values});
   });
 }
 
-Law radius_law(Device& device, const Matrix& x, double centre) {
-  const backend::Uploaded point(device, std::vector(x.columns, centre));
-  return sample_law(device, x.rows, [&](const Matrix& values) {
+Law radius_law(Device& device, const Spread& points, double centre) {
+  const backend::Uploaded point(device, std::vector(points.columns, centre));
+  return sample_law(device, points, [&](const Matrix& x, const Matrix& values) {
     device.sum_rows(x.rows, x.columns, backend::SquaredDistance{x, point.get()}, values);
     device.map(x.rows, 1, backend::RaiseToPower{values, 0, 0.5, values});
   });
@@ -153,8 +158,8 @@ std::optional<OwnedMatrix> exact_draws(Device& device, const model::Problem& pro
 
 }  // namespace
 
-std::vector<Marginal> marginals_of(Device& device, const model::Problem& problem, const Matrix& states) {
-  const Matrix x = states.row_range(0, std::min(states.rows, most_chains));
+std::vector<Marginal> marginals_of(Device& device, const model::Problem& problem, const Spread& states) {
+  const Matrix x = extents(std::min(states.rows, most_chains), states.columns, states.scalar_bytes);
   const model::TargetLaws& laws = problem.laws;
   const std::vector<std::string>& names = problem.target.coordinate_names;
   const std::optional<OwnedMatrix> draws = exact_draws(device, problem, x);
@@ -167,7 +172,7 @@ std::vector<Marginal> marginals_of(Device& device, const model::Problem& problem
   }
   if (laws.radius && x.columns > 1) {
     marginals.push_back(
-        binned({"radius", x.rows}, radius_law(device, x, problem.target.centre), law_of(*laws.radius), 0));
+        binned({"radius", x.rows}, radius_law(device, states, problem.target.centre), law_of(*laws.radius), 0));
   }
   for (Index j = 0; j < std::min(x.columns, most_coordinates); ++j) {
     Marginal marginal{names.empty() ? fmt::format("x[{}]", j) : names[j], x.rows};
@@ -175,7 +180,8 @@ std::vector<Marginal> marginals_of(Device& device, const model::Problem& problem
       target = column_law(device, draws->view(), j);
       marginal.target_draws = draws->view().rows;
     }
-    marginals.push_back(binned(marginal, column_law(device, x, j), target, -std::numeric_limits<double>::infinity()));
+    marginals.push_back(
+        binned(marginal, column_law(device, states, j), target, -std::numeric_limits<double>::infinity()));
   }
   return marginals;
 }

@@ -5,13 +5,15 @@
 #include <cstdint>
 #include <functional>
 
+#include "ranks/group.hpp"
+
 namespace mixula::study {
 
 /// Advances in legs of a fraction of a second, which changes no result, so that progress shows and a stop is heard.
 class Pacer {
  public:
-  /// `goes_on`, if set, is asked after each leg.
-  Pacer(Ensemble& ensemble, std::function<bool(std::int64_t step)> goes_on);
+  /// `goes_on`, if set, is asked after each leg. The ensemble's ranks take the same legs, and stop together.
+  Pacer(Ensemble& ensemble, std::function<bool(std::int64_t step)> goes_on, const ranks::Group& group = ranks::Group());
 
   /// Stops short on request, or when no chain is left to advance.
   void advance_to(std::int64_t step);
@@ -26,6 +28,7 @@ class Pacer {
 
   Ensemble* ensemble_;
   std::function<bool(std::int64_t)> goes_on_;
+  ranks::Group group_;
   Divergence divergence_;
   std::int64_t leg_ = 0;
   double seconds_ = 0;

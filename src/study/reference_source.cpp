@@ -32,21 +32,24 @@ ReferenceSource::ReferenceSource(const model::Problem& problem) : problem_(&prob
   }
 }
 
-metrics::HeldSide ReferenceSource::make(backend::Device& device) {
+metrics::HeldSide ReferenceSource::make(backend::Device& device, const ranks::Group& group) {
   const int bytes = problem_->scalar_bytes();
   if (const std::optional<io::SampleTable> file = std::exchange(file_, std::nullopt)) {
     return {device, *file, bytes, "the reference file", false};
   }
   const backend::Matrix extents = backend::extents(rows_, problem_->spec.dim, bytes);
   if (problem_->target.has_draws()) {
-    metrics::HeldSide draws(device, extents, fmt::format("{} exact draws", rows_));
-    model::draw_reference(device, *problem_, draws.side().even);
+    metrics::HeldSide draws(device, ranks::Spread::deal(group, extents, problem_->spec.superchain_size),
+                            fmt::format("{} exact draws", rows_));
+    model::draw_reference(device, *problem_, draws.side().even.own, draws.side().even.first);
     return draws;
   }
-  const ReferenceRun run = run_reference(device, *problem_);
+  // Hosts may differ in what their caches hold.
+  ReferenceRun run = group.is_first() ? run_reference(device, *problem_) : ReferenceRun{};
+  run = {group.from_first([&] { return run.account; }), group.joined(run.states)};
   if (run.states.empty()) throw metrics::Unavailable(run.account);
   metrics::HeldSide chains(device, extents, run.account);
-  upload(device, run.states, chains.side().even);
+  upload(device, run.states, chains.side().even.own);
   return chains;
 }
 

@@ -18,7 +18,7 @@ class ReferenceSource {
   /// Says so if the spec's metrics will need a mala run.
   [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
   /// Is called once, when the precision is settled. Throws metrics::Unavailable if a mala run gives no sample.
-  [[nodiscard]] metrics::HeldSide make(backend::Device& device);
+  [[nodiscard]] metrics::HeldSide make(backend::Device& device, const ranks::Group& group);
 
  private:
   const model::Problem* problem_;

@@ -25,7 +25,7 @@ namespace {
 namespace fs = std::filesystem;
 
 /// The results are on disk by now, and nothing that fails here may pass for their loss.
-Report illustrate(io::ResultFiles& files, const Ensemble& ensemble, const RunOptions& options) {
+Report illustrate(std::optional<io::ResultFiles>& files, const Ensemble& ensemble, const RunOptions& options) {
   Report drawn;
   const auto attempt = [&](const auto& work) {
     try {
@@ -35,9 +35,12 @@ Report illustrate(io::ResultFiles& files, const Ensemble& ensemble, const RunOpt
     }
   };
   // An earlier run's page would pass for this one's.
-  attempt([&] { report::remove_page(options.out); });
-  attempt([&] { files.replace_marginals(ensemble); });
-  if (!options.report) return drawn;
+  if (files) attempt([&] { report::remove_page(options.out); });
+  const auto write_marginals = [&] {
+    files ? files->replace_marginals(ensemble) : static_cast<void>(ensemble.marginals());
+  };
+  attempt([&] { ranks::Group(options.ranks).together(write_marginals); });
+  if (!files || !options.report) return drawn;
   attempt([&] {
     const Report written = write_report(options.out);
     drawn = {written.page, written.problem.empty() ? drawn.problem : written.problem};
@@ -60,19 +63,21 @@ class Runner {
   /// `saved` is the folder's checkpoint, or null to start from the beginning.
   Runner(const Spec& spec, const RunOptions& options, const io::CheckpointFile* saved)
       : options_(&options),
+        group_(options.ranks),
         checkpoint_path_(options.out / io::checkpoint_name),
         notes_(opening_notes(spec, options, saved)),
-        ensemble_(saved != nullptr ? Ensemble(spec, checkpoint_path_) : Ensemble(spec)),
+        ensemble_(saved != nullptr ? Ensemble(spec, checkpoint_path_, options.ranks) : Ensemble(spec, options.ranks)),
         result_{.spec = ensemble_.spec(), .device = ensemble_.device()},
         timer_(options, ensemble_.stepping_bytes()),
-        pacer_(ensemble_, [this](std::int64_t step) { return goes_on(step); }),
+        pacer_(
+            ensemble_, [this](std::int64_t step) { return goes_on(step); }, group_),
         earlier_seconds_(notes_.seconds_advancing) {
     const std::int64_t reached = std::max(ensemble_.step(), notes_.measured_through);
     require(spec.steps >= reached, "steps", spec.steps,
             fmt::format("the checkpoint is already at step {}; give at least that", reached));
     if (!options.trajectory.empty()) trajectory_.emplace(ensemble_, options, notes_.trajectory);
     if (saved != nullptr) kept_ = position();
-    if (!options.out.empty()) files_.emplace(options.out);
+    if (!options.out.empty() && group_.is_first()) files_.emplace(options.out);
   }
 
   /// The folder is this run's alone by now.
@@ -82,9 +87,9 @@ class Runner {
       // An earlier run's checkpoint would be resumed in place of this one's.
       if (saved == nullptr) fs::remove(checkpoint_path_);
     }
-    if (trajectory_) trajectory_->open();
+    if (trajectory_ && files_) trajectory_->open();
     if (options_->on_start) options_->on_start(ensemble_);
-    if (saved == nullptr) return;
+    if (saved == nullptr || !files_) return;
     files_->restore(saved->sections()[io::rows_section], [&](Measurement measurement) {
       measurement.time = model::time_after(result_.spec, measurement.step);
       hand_over(std::move(measurement));
@@ -103,15 +108,15 @@ class Runner {
       }
       measure(step);
       notes_.measured_through = step;
-      if (step < result_.spec.steps && timer_.is_due(seconds())) write_checkpoint();
+      if (step < result_.spec.steps && group_.any(timer_.is_due(seconds()))) write_checkpoint();
     }
-    if (!pacer_.was_stopped() && timer_.is_due_at_end(seconds())) write_last_checkpoint();
+    if (!pacer_.was_stopped() && group_.any(timer_.is_due_at_end(seconds()))) write_last_checkpoint();
     result_.divergence = pacer_.divergence();
     result_.steps_taken = ensemble_.step();
     result_.interrupted = pacer_.was_stopped();
     result_.seconds_advancing = earlier_seconds_ + pacer_.seconds();
     result_.seconds_measuring = notes_.seconds_measuring;
-    if (files_) write_results();
+    if (!options_->out.empty()) write_results();
     return std::move(result_);
   }
 
@@ -137,7 +142,7 @@ class Runner {
       trajectory_->publish();
       published_at_ = seconds();
     }
-    if (timer_.is_due(seconds())) write_checkpoint();
+    if (group_.any(timer_.is_due(seconds()))) write_checkpoint();
     return !options_->on_progress || options_->on_progress(step);
   }
 
@@ -169,14 +174,17 @@ class Runner {
   }
 
   void write_checkpoint() {
-    if (!files_ || !options_->checkpoint || kept_ == position()) return;
+    if (options_->out.empty() || !options_->checkpoint || kept_ == position()) return;
     const double began = seconds();
-    if (trajectory_) notes_.trajectory = trajectory_->sync();
+    std::optional<io::MappedFile> rows;
+    group_.together([&] {
+      if (trajectory_) notes_.trajectory = trajectory_->sync();
+      if (files_) rows.emplace(files_->rows_so_far());
+    });
     notes_.seconds_advancing = earlier_seconds_ + pacer_.seconds();
     const std::string notes = io::text_of(notes_);
-    const io::MappedFile rows(files_->rows_so_far());
     try {
-      ensemble_.checkpoint(checkpoint_path_, std::array<std::string_view, 2>{notes, rows.bytes()});
+      ensemble_.checkpoint(checkpoint_path_, std::array<std::string_view, 2>{notes, rows ? rows->bytes() : ""});
     } catch (const std::system_error& error) {
       const std::string remedy =
           kept_ ? fmt::format("that of step {} is whole, so make room and pass --resume", kept_->first)
@@ -198,15 +206,19 @@ class Runner {
   }
 
   void write_results() {
-    // An earlier run's trajectory would pass for this one's.
-    if (!trajectory_) fs::remove(options_->out / io::trajectory_name);
-    files_->finish(result_, ensemble_);
-    result_.report = illustrate(*files_, ensemble_, *options_);
+    group_.together([&] {
+      // An earlier run's trajectory would pass for this one's.
+      if (files_ && !trajectory_) fs::remove(options_->out / io::trajectory_name);
+      if (files_) files_->finish(result_, ensemble_);
+      if (!files_ && result_.spec.save_samples) ensemble_.save(options_->out / io::samples_name);
+    });
+    result_.report = illustrate(files_, ensemble_, *options_);
     if (failure_) std::rethrow_exception(failure_);
     if (kept_ == position()) result_.checkpoint = checkpoint_path_;
   }
 
   const RunOptions* options_;
+  ranks::Group group_;
   Clock::time_point start_ = Clock::now();
   fs::path checkpoint_path_;
   io::RunNotes notes_;
@@ -216,28 +228,38 @@ class Runner {
   study::Pacer pacer_;
   double earlier_seconds_;
   std::optional<study::Trajectory> trajectory_;
-  std::optional<io::ResultFiles> files_;
-  std::optional<Position> kept_;  ///< Of the checkpoint in the folder.
+  std::optional<io::ResultFiles> files_;  ///< Only on rank 0.
+  std::optional<Position> kept_;          ///< Of the checkpoint in the folder.
   double published_at_ = 0;
   std::exception_ptr failure_;
 };
 
-}  // namespace
-
-RunResult run(const Spec& spec, const RunOptions& options) {
+RunResult run_in(const ranks::Group& group, const Spec& spec, const RunOptions& options) {
   check_checkpointing(options);
   std::optional<io::OpenFile> lock;
-  io::hold_folder(lock, options.out);
-  io::ResultFiles::check(spec, options);
+  if (group.is_first()) {
+    io::hold_folder(lock, options.out);
+    io::ResultFiles::check(spec, options);
+  }
   std::optional<io::CheckpointFile> saved;
   if (const fs::path file = options.out / io::checkpoint_name; options.resume && fs::exists(file)) saved.emplace(file);
+  group.require_same("what they see in " + options.out.string(), saved ? "a checkpoint" : "none");
 
   Runner runner(spec, options, saved ? &*saved : nullptr);
-  io::hold_folder(lock, options.out);
+  if (group.is_first()) io::hold_folder(lock, options.out);
   runner.start(saved ? &*saved : nullptr);
   // While it is open, its space on the disk stays taken.
   saved.reset();
   return runner.finish();
+}
+
+}  // namespace
+
+RunResult run(const Spec& spec, const RunOptions& options) {
+  const ranks::Group group(options.ranks);
+  RunResult result;
+  group.together([&] { result = run_in(group, spec, options); });
+  return result;
 }
 
 }  // namespace mixula

@@ -13,6 +13,7 @@
 #include "io/checksum.hpp"
 #include "io/npy.hpp"
 #include "io/result_files.hpp"
+#include "ranks/group.hpp"
 
 namespace mixula::study {
 namespace {
@@ -62,7 +63,7 @@ Trajectory::Trajectory(const Ensemble& ensemble, const RunOptions& options, io::
   const Spec& spec = ensemble.spec();
   const std::int64_t frames = spec.steps / every_ + 1;
   const double bytes = double(frames) * double(chains_) * double(spec.dim) * scalar_bytes_ + double(header().size());
-  const double room = room_for(path_);
+  const double room = ranks::Group(options.ranks).is_first() ? room_for(path_) : bytes;
   require(bytes <= room, "trajectory", mark_.choice,
           fmt::format("{} frames of {} chains take {:.3g} GB, and {} has room for {:.3g} GB; choose fewer chains, or "
                       "raise --trajectory-every",
@@ -101,6 +102,7 @@ void Trajectory::record() {
     for (std::int64_t chain = first; chain <= last; chain += rows_at_once) {
       const std::vector<double> values =
           ensemble_->states(chain - spec.first_chain, std::min(rows_at_once, last - chain + 1));
+      if (!file_) continue;
       if (scalar_bytes_ == sizeof(double)) {
         pending_ += io::bytes_of(values);
       } else {
@@ -120,7 +122,7 @@ void Trajectory::write_pending() {
 }
 
 void Trajectory::publish() {
-  if (published_frames_ == mark_.frames) return;
+  if (!file_ || published_frames_ == mark_.frames) return;
   write_pending();
   file_->write_at(0, header());
   published_frames_ = mark_.frames;
@@ -128,7 +130,7 @@ void Trajectory::publish() {
 
 const io::TrajectoryMark& Trajectory::sync() {
   publish();
-  file_->sync();
+  if (file_) file_->sync();
   return mark_;
 }
 

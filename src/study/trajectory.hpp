@@ -23,6 +23,7 @@ class Trajectory {
   Trajectory(const Ensemble& ensemble, const RunOptions& options, io::TrajectoryMark mark);
 
   /// Starts the file, or cuts it back to the mark. Throws InputError if it lacks what the mark stands for.
+  /// Ranks that do not call it only pass their chains on.
   void open();
 
   [[nodiscard]] std::int64_t next_step() const { return mark_.frames * every_; }

@@ -17,28 +17,31 @@ backend::Dynamics mala_on(const backend::Functor& potential, Index dim) {
   return {potential, model::make_scheme(mala, dim, 0).functor};
 }
 
-ChainOptions options_for(const Spec& spec, Index chains) {
+ChainOptions options_for(const Spec& spec, const ranks::Spread& states) {
+  const Index chains = states.rows;
   constexpr Seed another_key = 0xD1B5'4A32'D192'ED03;
   return {.dim = spec.dim,
           .chains = chains,
           .step_size = 1,
           .escape_radius = std::numeric_limits<double>::max(),
           .seed = spec.seed ^ another_key,
-          .first_chain = spec.preconditioner.parameters.contains("warm_up")
-                             ? std::min<Index>(spec.first_chain, max_chains - chains)
-                             : 0};
+          .first_chain = states.first + (spec.preconditioner.parameters.contains("warm_up")
+                                             ? std::min<Index>(spec.first_chain, max_chains - chains)
+                                             : 0)};
 }
 
 }  // namespace
 
-Pilot::Pilot(backend::Device& device, const model::Problem& problem, Index chains, const model::Preconditioner& map)
+Pilot::Pilot(backend::Device& device, const model::Problem& problem, Index chains, const model::Preconditioner& map,
+             const ranks::Group& group)
     : device_(&device),
       map_(map),
       potential_(problem.target.functor_on(device, sizeof(double))),
-      states_(device, extents(chains, problem.spec.dim)),
-      energies_(device, extents(chains)),
+      dealt_(ranks::Spread::deal(group, extents(chains, problem.spec.dim), problem.spec.superchain_size)),
+      states_(device, dealt_.own),
+      energies_(device, extents(dealt_.own.rows)),
       workspace_(device),
-      sampler_(device, states(), mala_on(potential_, problem.spec.dim), options_for(problem.spec, chains), map),
+      sampler_(device, states(), mala_on(potential_, problem.spec.dim), options_for(problem.spec, dealt_), map),
       evaluator_(device.stepping().make_evaluator(states(), potential_)) {}
 
 void Pilot::set_map(model::Preconditioner map) {
@@ -51,8 +54,8 @@ double Pilot::round(Index steps) {
   sampler_.restart(step_);
   sampler_.advance(steps);
   step_ += steps;
-  accepted_ = download(*device_, {sampler_.accepted(), states().rows});
-  const double acceptance = std::accumulate(accepted_.begin(), accepted_.end(), 0.0) / double(states().rows * steps);
+  accepted_ = dealt_.group.joined(download(*device_, {sampler_.accepted(), states().rows}));
+  const double acceptance = std::accumulate(accepted_.begin(), accepted_.end(), 0.0) / double(dealt_.rows * steps);
   // While rejections are few, their share grows like the step to the power 3/2.
   const double factor = std::pow(0.25 / std::max(1 - acceptance, 0.02), 0.5);
   step_size *= acceptance < 0.05 ? 0.1 : factor;
@@ -60,15 +63,21 @@ double Pilot::round(Index steps) {
 }
 
 Pilot::Snapshot Pilot::snapshot(Index rows) {
-  const Matrix first = states().row_range(0, std::min(rows, states().rows));
-  const Matrix gradients = workspace_.carve(first)[0];
-  evaluator_->evaluate(first, energies_.view().as<double>(), gradients.data);
-  return {download_rows(*device_, first, first.rows), download_rows(*device_, gradients, first.rows)};
+  const Matrix own = all_states().own_among(0, rows);
+  std::vector<double> gradients;
+  if (own.rows > 0) {
+    const Matrix room = workspace_.carve(own)[0];
+    evaluator_->evaluate(own, energies_.view().as<double>(), room.data);
+    gradients = download(*device_, room);
+  }
+  const Index count = std::min(rows, dealt_.rows);
+  return {{count, own.columns, download_range(*device_, all_states(), 0, count)},
+          {count, own.columns, dealt_.group.joined(gradients)}};
 }
 
 std::vector<double> Pilot::energies() {
   evaluator_->evaluate(states(), energies_.view().as<double>(), nullptr);
-  return download(*device_, energies_.view());
+  return dealt_.group.joined(download(*device_, energies_.view()));
 }
 
 void Pilot::replace_stragglers() {
@@ -79,15 +88,14 @@ void Pilot::replace_stragglers() {
   const auto is_sound = [&](Index i) { return energies[i] <= highest && !(most_move && accepted_[i] == 0); };
 
   std::vector<Index> sound;
-  for (Index i = 0; i < states().rows; ++i) {
+  for (Index i = 0; i < dealt_.rows; ++i) {
     if (is_sound(i)) sound.push_back(i);
   }
-  if (sound.empty() || std::ssize(sound) == states().rows) return;
-  std::vector<Index> sources(states().rows);
+  if (sound.empty() || std::ssize(sound) == dealt_.rows) return;
+  std::vector<Index> sources(dealt_.rows);
   Index next = step_;
-  for (Index i = 0; i < states().rows; ++i) sources[i] = is_sound(i) ? i : sound[next++ % std::ssize(sound)];
-  const backend::Uploaded placed(*device_, sources);
-  device_->map(states().rows, states().columns, backend::ReplaceRows{states(), placed.get()});
+  for (Index i = 0; i < dealt_.rows; ++i) sources[i] = is_sound(i) ? i : sound[next++ % std::ssize(sound)];
+  replace_rows(*device_, all_states(), sources);
 }
 
 }  // namespace mixula::tuning

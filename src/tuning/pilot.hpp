@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "model/preconditioned_sampler.hpp"
+#include "ranks/spread.hpp"
 #include "tuning/probe.hpp"
 
 namespace mixula::tuning {
@@ -12,10 +13,13 @@ namespace mixula::tuning {
 /// is independent of the run's.
 class Pilot {
  public:
-  /// The caller fills the states.
-  Pilot(backend::Device& device, const model::Problem& problem, Index chains, const model::Preconditioner& map);
+  /// The caller fills the states. A group shares the chains as it does a run's, and each of its ranks makes every call.
+  Pilot(backend::Device& device, const model::Problem& problem, Index chains, const model::Preconditioner& map,
+        const ranks::Group& group = ranks::Group());
 
+  /// Those of this rank.
   [[nodiscard]] const backend::Matrix& states() const { return states_.view(); }
+  [[nodiscard]] ranks::Spread all_states() const { return dealt_.with(states()); }
   [[nodiscard]] const model::Preconditioner& map() const { return map_; }
   void set_map(model::Preconditioner map);
 
@@ -39,6 +43,7 @@ class Pilot {
   backend::Device* device_;
   model::Preconditioner map_;
   backend::Functor potential_;
+  ranks::Spread dealt_;
   backend::OwnedMatrix states_;
   backend::OwnedMatrix energies_;
   backend::Workspace workspace_;

@@ -23,6 +23,11 @@ Index warm_up_chains(const Problem& problem) {
   return std::max<Index>(problem.spec.chains, chains_to_learn_from(problem.spec.dim, problem.preconditioning.dense));
 }
 
+/// A warm-up with more chains than the run is small, and every rank takes all of it.
+ranks::Group warm_up_group(const Problem& problem, const ranks::Group& group) {
+  return warm_up_chains(problem) == problem.spec.chains ? group : ranks::Group();
+}
+
 /// The survey's points do not depend on which chains are run, so that every share of an ensemble makes the same
 /// choices.
 template <class Draw>
@@ -33,16 +38,20 @@ Dense few_draws(Device& device, Index dim, const Draw& draw) {
 }
 
 /// Warms the run's own chains up, which then are both its start and its typical points.
-bool learn_preconditioner(Device& device, const Problem& problem, Survey& survey, Tuning& tuning) {
+bool learn_preconditioner(Device& device, const Problem& problem, const ranks::Group& group, Survey& survey,
+                          Tuning& tuning) {
   const Spec& spec = problem.spec;
   Pilot pilot(device, problem, warm_up_chains(problem),
-              Preconditioner::identity(spec.dim, problem.preconditioning.dense));
-  model::draw_start(device, problem, pilot.states(), spec.first_chain);
+              Preconditioner::identity(spec.dim, problem.preconditioning.dense), warm_up_group(problem, group));
+  const ranks::Spread states = pilot.all_states();
+  model::draw_start(device, problem, states.own, spec.first_chain + states.first);
   const bool arrived = warm_up(pilot, problem.preconditioning.warm_up.value());
-  survey.start = survey.typical = download_rows(device, pilot.states(), survey.start.rows);
+  survey.start.values = download_range(device, states, 0, survey.start.rows);
+  survey.typical = survey.start;
   survey.map = pilot.map();
-  const Matrix& kept = tuning.warm_states.emplace(device, extents(spec.chains, spec.dim)).view();
-  device.map(kept.rows, kept.columns, backend::CopyColumns{pilot.states(), 0, kept});
+  const ranks::Spread run = ranks::Spread::deal(group, extents(spec.chains, spec.dim), spec.superchain_size);
+  const Matrix& kept = tuning.warm_states.emplace(device, run.own).view();
+  device.map(kept.rows, kept.columns, backend::CopyColumns{states.own_among(run.first, kept.rows), 0, kept});
   return arrived;
 }
 
@@ -59,9 +68,10 @@ bool scout(Device& device, const Problem& problem, Survey& survey) {
 }
 
 /// Returns whether the typical points are known to be the target's.
-bool find_typical_points(Device& device, const Problem& problem, Survey& survey, Tuning& tuning) {
+bool find_typical_points(Device& device, const Problem& problem, const ranks::Group& group, Survey& survey,
+                         Tuning& tuning) {
   const Spec& spec = problem.spec;
-  if (problem.preconditioning.warm_up) return learn_preconditioner(device, problem, survey, tuning);
+  if (problem.preconditioning.warm_up) return learn_preconditioner(device, problem, group, survey, tuning);
   if (problem.target.has_draws()) {
     survey.typical =
         few_draws(device, spec.dim, [&](const Matrix& out) { model::draw_reference(device, problem, out); });
@@ -74,7 +84,7 @@ bool find_typical_points(Device& device, const Problem& problem, Survey& survey,
 
 }  // namespace
 
-Tuning tune(Device& device, Problem& problem) {
+Tuning tune(Device& device, Problem& problem, const ranks::Group& group) {
   Spec& spec = problem.spec;
   Tuning tuning;
   if (problem.limits_follow_from_profile() && !spec.auto_step_size) return tuning;
@@ -85,7 +95,7 @@ Tuning tune(Device& device, Problem& problem) {
   Survey survey{start, start, Preconditioner::identity(spec.dim, false)};
   require_finite_at_start(probe, survey.start);
   if (problem.target.gradient_is_unchecked) require_matching_gradient(probe, survey.start);
-  const bool arrived = find_typical_points(device, problem, survey, tuning);
+  const bool arrived = find_typical_points(device, problem, group, survey, tuning);
   if (const auto& covariance = problem.preconditioning.covariance) {
     Dense points = survey.typical;
     survey.map = Preconditioner::of(*covariance, centre_columns(points));
@@ -110,10 +120,11 @@ Tuning tune(Device& device, Problem& problem) {
   return tuning;
 }
 
-double bytes_for_warm_up(const Problem& problem) {
+double bytes_for_warm_up(const Problem& problem, const ranks::Group& group) {
   // The states, their whitened copy, what is kept of them, and four vectors where those are not in registers.
   constexpr double copies = 7;
-  return problem.preconditioning.warm_up ? copies * 8 * double(warm_up_chains(problem)) * double(problem.spec.dim) : 0;
+  const Index chains = backend::ceil_div(warm_up_chains(problem), warm_up_group(problem, group).size());
+  return problem.preconditioning.warm_up ? copies * 8 * double(chains) * double(problem.spec.dim) : 0;
 }
 
 }  // namespace mixula::tuning

@@ -30,7 +30,8 @@ using Memory = std::unique_ptr<void, cudaError_t (*)(void*)>;
 /// A shape, and the memory of the further vectors that it does not keep in registers.
 class Grid {
  public:
-  Grid(std::int64_t dim, std::int64_t chains, int scalar_bytes, const Footprint& footprint);
+  Grid(std::int64_t dim, std::int64_t chains, int scalar_bytes, const Footprint& footprint,
+       std::int64_t whole_chains = 0);
 
   [[nodiscard]] const Shape& shape() const noexcept { return shape_; }
 
@@ -46,7 +47,9 @@ class Grid {
 /// only divergence() waits.
 class Launcher {
  public:
-  Launcher(const ChainOptions& options, int scalar_bytes, const Footprint& footprint, cudaStream_t stream);
+  /// Where the chains are a share of an ensemble, the shape follows its `whole_chains`.
+  Launcher(const ChainOptions& options, int scalar_bytes, const Footprint& footprint, cudaStream_t stream,
+           std::int64_t whole_chains = 0);
 
   [[nodiscard]] const Shape& shape() const noexcept { return grid_.shape(); }
 
