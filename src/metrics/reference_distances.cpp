@@ -112,7 +112,7 @@ Reading ReferenceDistances::of_radii(const Distance& distance, double risk) {
   for (std::size_t j = 0; j < shift.size(); ++j) shift[j] = mean_[j] + step * shift[j];
   upload(context_.device, shift, axis_.view());
   const Views displaced = radii(context_.device, axis_.view().as<double>());
-  const double cost = view_costs(context_, sample_.given, reference_.given, displaced, distance.order).front();
+  const double cost = view_costs(context_, sample_, reference_, displaced, distance.order).front();
   reading.standard_error = std::hypot(reading.standard_error, std::pow(cost, 1 / distance.order) - reading.value);
   return reading;
 }
@@ -173,10 +173,11 @@ std::vector<double> ReferenceDistances::aim_at_sample() {
   return shift;
 }
 
-double ReferenceDistances::error_along_axis(const Matrix& points) const {
+double ReferenceDistances::error_along_axis(const Spread& all) const {
+  const Matrix& points = all.own;
   const backend::ComponentAlong along{points, centre_.get(), axis_.view().as<double>()};
   const auto fill = [&](const Matrix& values) { context_.device.sum_rows(points.rows, points.columns, along, values); };
-  return moments_of(context_, points.rows, fill).mean_reading().standard_error;
+  return moments_of(context_, all, fill).mean_reading().standard_error;
 }
 
 Reading ReferenceDistances::mean_shift(double risk) {

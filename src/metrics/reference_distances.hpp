@@ -46,7 +46,7 @@ class ReferenceDistances {
   /// The sample's mean less the reference's, which also becomes the axis.
   [[nodiscard]] std::vector<double> aim_at_sample();
   /// The standard error of the points' mean component along the axis, times its length.
-  [[nodiscard]] double error_along_axis(const backend::Matrix& points) const;
+  [[nodiscard]] double error_along_axis(const Spread& all) const;
   [[nodiscard]] Reading mean_shift(double risk);
   [[nodiscard]] bool sample_has_atom() const;
 

@@ -19,8 +19,8 @@ struct Side {
   std::string description{};
   bool is_random = true;  ///< Whether its sampling error counts towards that of a Wasserstein distance.
 
-  [[nodiscard]] static Side of(const backend::Matrix& points, bool is_random = true) {
-    return {{points}, points, {}, is_random};
+  [[nodiscard]] static Side of(const Spread& points, bool is_random = true) {
+    return {{points.own}, points, {}, is_random};
   }
   [[nodiscard]] bool is_weighted() const { return given.weights.rows > 0; }
   [[nodiscard]] Spread given_points() const { return is_weighted() ? Spread(given.points) : even; }

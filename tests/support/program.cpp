@@ -15,11 +15,17 @@
 
 namespace mixula::test {
 
-Program::Program(const std::string& arguments) {
+std::filesystem::path Program::file() {
   const char* program = std::getenv("MIXULA_PROGRAM");
-  std::istringstream stream(arguments);
-  std::vector<std::string> words{program != nullptr ? program : MIXULA_DEFAULT_PROGRAM};
-  words.insert(words.end(), std::istream_iterator<std::string>(stream), {});
+  return program != nullptr ? program : MIXULA_DEFAULT_PROGRAM;
+}
+
+Program::Program(const std::string& arguments, const std::string& launcher) {
+  std::istringstream before(launcher);
+  std::istringstream after(arguments);
+  std::vector<std::string> words(std::istream_iterator<std::string>(before), {});
+  words.push_back(file());
+  words.insert(words.end(), std::istream_iterator<std::string>(after), {});
   std::vector<char*> argv;
   argv.reserve(words.size() + 1);
   for (std::string& word : words) argv.push_back(word.data());
@@ -31,7 +37,7 @@ Program::Program(const std::string& arguments) {
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, streams_.write("out", "").c_str(), O_WRONLY, 0);
   posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, streams_.write("err", "").c_str(), O_WRONLY, 0);
-  const int error = posix_spawn(&process_, argv[0], &actions, nullptr, argv.data(), environ);
+  const int error = posix_spawnp(&process_, argv[0], &actions, nullptr, argv.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) throw std::runtime_error("cannot start " + words[0]);
 }

@@ -19,7 +19,10 @@ struct Outcome {
 /// The mixula program, started in the background with arguments that are split at spaces.
 class Program {
  public:
-  explicit Program(const std::string& arguments);
+  /// `launcher` is a command that starts it.
+  explicit Program(const std::string& arguments, const std::string& launcher = "");
+
+  [[nodiscard]] static std::filesystem::path file();
 
   void await_output() const;
   void signal(int number) const;
