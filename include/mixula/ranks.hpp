@@ -26,6 +26,8 @@ class Ranks {
 
   /// Every rank calls it, and gets the bytes of each, in order.
   [[nodiscard]] virtual std::vector<std::string> gather(std::string_view own) = 0;
+  /// Every rank calls it with bytes for each, and gets those that each had for it.
+  [[nodiscard]] virtual std::vector<std::string> exchange(const std::vector<std::string>& for_each) = 0;
   /// Every rank calls it with as many values, and gets the same sums, bit for bit.
   virtual void add_up(std::span<double> values) = 0;
 

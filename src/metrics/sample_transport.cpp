@@ -54,10 +54,10 @@ SampleTransport::SampleTransport(const Context& context, const Side& sample, con
   const Index longer = std::max(chains_.points.rows, reference.even.rows);
   const Index numbers_per_view =
       3 * longer + 2 * std::min<Index>(longer, 8192) + views_.room_for(1, reference.even.own).size() + 128;
-  views_at_once_ = std::clamp<Index>(workspace_bytes(context.states) / (numbers_per_view * reference.even.scalar_bytes),
-                                     1, views_.count);
+  turns_ = Turn::all(sample.even.group, views_.count,
+                     workspace_bytes(context.states) / (numbers_per_view * reference.even.scalar_bytes));
 
-  const Sorted all = sorted_extents(reference_, views_.count);
+  const Sorted all = sorted_extents(reference_, turns_.back().earlier() + turns_.back().most());
   if (all.keys.bytes() + all.batches.bytes() <= views_.kept_bytes) {
     kept_keys_.emplace(context.device, all.keys);
     kept_batches_.emplace(context.device, all.batches);
@@ -75,10 +75,8 @@ SampleTransport::Sorted SampleTransport::sorted_extents(const Batched& sample, I
           extents(views * sample.batching.count, sample.batching.length, bytes)};
 }
 
-void SampleTransport::sort(const Batched& sample, Index first, const Matrix& room, const Sorted& out,
-                           const Matrix& spare) {
+void SampleTransport::sort(const Batched& sample, const Sorted& out, const Matrix& spare) {
   backend::Device& device = context_.device;
-  views_.write_all(device, sample.points, first, room, out.keys, spare.as<double>());
   const Matrix members = out.batches.with_columns(sample.batching.count * sample.batching.length);
   device.map(members.rows, members.columns, backend::GatherColumns{out.keys, sample.batch_members.get(), members});
   if (views_.grain > 0) {
@@ -106,14 +104,14 @@ std::vector<double> SampleTransport::null_means(const Matrix& sorted, double ord
 
 // The mean of the null cost grows with the tails that a sample reaches, so it comes from the whole reference. Its
 // relative spread hardly does, and comes from pairs of batches.
-void SampleTransport::add_null_costs(const Sorted& reference, double order, const Matrix& out, NullCosts& null) {
+std::vector<SampleTransport::NullCost> SampleTransport::add_null_costs(const Sorted& reference, double order,
+                                                                       const Matrix& out, NullCosts& null) {
   const Batching& batching = reference_.batching;
   const Index views = reference.keys.rows;
-  if (batching.count < 2 * lags) return null.of_view.resize(null.of_view.size() + views);
+  if (batching.count < 2 * lags) return std::vector<NullCost>(views);
   const std::vector<double> means = null_means(reference.keys, order, out);
 
   const Index pairs = lags * batching.count;
-  null.between_batches.resize(pairs);
   std::vector<double> by_view(views * pairs);
   for (Index lag = 0; lag < lags; ++lag) {
     const std::vector<double> costs =
@@ -125,9 +123,58 @@ void SampleTransport::add_null_costs(const Sorted& reference, double order, cons
       by_view[i / batching.count * pairs + pair] = costs[i];
     }
   }
+  std::vector<NullCost> found;
+  found.reserve(views);
   for (Index view = 0; view < views; ++view) {
-    null.of_view.push_back({means[view], relative_variance(std::span(by_view).subspan(view * pairs, pairs))});
+    found.push_back({means[view], relative_variance(std::span(by_view).subspan(view * pairs, pairs))});
   }
+  return found;
+}
+
+std::vector<double> SampleTransport::take(const Turn& turn, double order, NullCosts& null, bool null_is_known) {
+  const Index longer = std::max(chains_.points.rows, reference_.points.rows);
+  const Index most = turn.most();
+  const Sorted own_extents = sorted_extents(chains_, most);
+  const Sorted other_extents = sorted_extents(reference_, kept_keys_ ? 0 : most);
+  const auto [own_keys, own_batches, other_keys, other_batches, spare, room, out] = context_.workspace.carve(
+      own_extents.keys, own_extents.batches, other_extents.keys, other_extents.batches,
+      Views::spare_for(most, longer, own_extents.keys.scalar_bytes), views_.room_for(most, chains_.points.own),
+      extents(most * std::max(chains_.batching.count, reference_.batching.count)));
+  const Sorted other_room = kept_keys_ ? Sorted{kept_keys_->view(), kept_batches_->view()}.views(turn.earlier(), most)
+                                       : Sorted{other_keys, other_batches};
+  views_.prepare_turn(turn, turn.group.rank(), room, out.as<double>());
+  views_.write_turn(context_.device, chains_.points, turn, room, own_keys, spare.as<double>());
+  if (!kept_are_filled_)
+    views_.write_turn(context_.device, reference_.points, turn, room, other_room.keys, spare.as<double>());
+  const Index count = turn.count();
+  if (count == 0) return {};
+
+  const Sorted own = Sorted{own_keys, own_batches}.views(0, count);
+  const Sorted other = other_room.views(0, count);
+  sort(chains_, own, spare);
+  if (!kept_are_filled_) sort(reference_, other, spare);
+  const std::vector<NullCost> found =
+      null_is_known ? std::vector<NullCost>(count) : add_null_costs(other, order, out, null);
+  const std::vector<double> costs = sums(count, longer, transport_between(own.keys, other.keys, order), out);
+  const auto influence = [&, &out = out](const Sorted& moved, const Sorted& fixed) {
+    return sums(moved.batches.rows, moved.batches.columns,
+                backend::BatchInfluence{moved.batches, moved.batches.rows / count, moved.keys, fixed.keys, order}, out);
+  };
+  const std::vector<double> of_chains = influence(own, other);
+  const std::vector<double> of_reference = reference_is_random_ ? influence(other, own) : std::vector<double>();
+  // Past order 2 the farthest points decide, and in a heavy tail either sample may be the one to have met them.
+  const bool asks_both = order > 2 && chains_.batching.count >= 2 * lags;
+  const std::vector<double> own_means = asks_both ? null_means(own.keys, order, out) : std::vector<double>(count);
+  std::vector<double> numbers;
+  for (Index view = 0; view < count; ++view) {
+    numbers.insert(numbers.end(),
+                   {costs[view] / double(longer), own_means[view], found[view].mean, found[view].spread});
+    for (const std::vector<double>* all : {&of_chains, &of_reference}) {
+      const Index each = std::ssize(*all) / count;
+      numbers.insert(numbers.end(), all->begin() + view * each, all->begin() + (view + 1) * each);
+    }
+  }
+  return numbers;
 }
 
 void SampleTransport::for_each_view(double order, const std::function<void(Index, const ViewCost&)>& visit) {
@@ -136,49 +183,25 @@ void SampleTransport::for_each_view(double order, const std::function<void(Index
       is_weighted ? view_costs(context_, chains_.side, reference_.side, views_, order) : std::vector<double>();
   const bool null_is_known = null_costs_.contains(order);
   NullCosts& null = null_costs_[order];
-  const Index longer = std::max(chains_.points.rows, reference_.points.rows);
+  if (reference_.batching.count >= 2 * lags) null.between_batches.resize(lags * reference_.batching.count);
 
-  for (Index first = 0; first < views_.count; first += views_at_once_) {
-    const Index count = std::min(views_at_once_, views_.count - first);
-    const Sorted own_extents = sorted_extents(chains_, count);
-    const Sorted other_extents = sorted_extents(reference_, kept_keys_ ? 0 : count);
-    const auto [own_keys, own_batches, other_keys, other_batches, spare, room, out] = context_.workspace.carve(
-        own_extents.keys, own_extents.batches, other_extents.keys, other_extents.batches,
-        Views::spare_for(count, longer, own_extents.keys.scalar_bytes), views_.room_for(count, chains_.points.own),
-        extents(count * std::max(chains_.batching.count, reference_.batching.count)));
-    const Sorted own{own_keys, own_batches};
-    const Index batches = reference_.batching.count;
-    const Sorted other = kept_keys_ ? Sorted{kept_keys_->view().row_range(first, count),
-                                             kept_batches_->view().row_range(first * batches, count * batches)}
-                                    : Sorted{other_keys, other_batches};
-
-    if (views_.prepare) views_.prepare(first, room, out.as<double>());
-    sort(chains_, first, room, own, spare);
-    if (!kept_are_filled_) sort(reference_, first, room, other, spare);
-    if (!null_is_known) add_null_costs(other, order, out, null);
-
-    const std::vector<double> costs = sums(count, longer, transport_between(own.keys, other.keys, order), out);
-    const auto influence = [&, &out = out](const Sorted& moved, const Sorted& fixed) {
-      return sums(moved.batches.rows, moved.batches.columns,
-                  backend::BatchInfluence{moved.batches, moved.batches.rows / count, moved.keys, fixed.keys, order},
-                  out);
-    };
-    const std::vector<double> of_chains = influence(own, other);
-    const std::vector<double> of_reference = reference_is_random_ ? influence(other, own) : std::vector<double>();
-    // Past order 2 the farthest points decide, and in a heavy tail either sample may be the one to have met them.
-    const bool asks_both = order > 2 && chains_.batching.count >= 2 * lags;
-    const std::vector<double> own_means = asks_both ? null_means(own.keys, order, out) : std::vector<double>(count);
-    for (Index view = 0; view < count; ++view) {
-      const auto part = [&](std::span<const double> all) {
-        return all.subspan(view * (all.size() / count), all.size() / count);
-      };
-      const NullCost& known = null.of_view[first + view];
-      visit(first + view, {is_weighted ? weighted[first + view] : costs[view] / double(longer),
-                           {std::max(known.mean, own_means[view]), known.spread},
-                           part(of_chains),
-                           part(of_reference)});
+  Index view = 0;
+  for (const Turn& turn : turns_) {
+    const std::vector<double> numbers = turn.group.joined(take(turn, order, null, null_is_known));
+    for (std::span<const double> rest = numbers; !rest.empty(); ++view) {
+      const auto next = [&](Index count) { return std::exchange(rest, rest.subspan(count)).first(count); };
+      const double cost = next(1).front();
+      const double own_mean = next(1).front();
+      const std::span<const double> found = next(2);
+      if (!null_is_known) null.of_view.push_back({found[0], found[1]});
+      const NullCost& known = null.of_view[view];
+      visit(view, {is_weighted ? weighted[view] : cost,
+                   {std::max(known.mean, own_mean), known.spread},
+                   next(chains_.batching.count),
+                   next(reference_is_random_ ? reference_.batching.count : 0)});
     }
   }
+  if (!null_is_known) chains_.points.group.add_up(null.between_batches);
   kept_are_filled_ = kept_keys_.has_value();
 }
 

@@ -39,6 +39,11 @@ class SampleTransport {
   struct Sorted {
     backend::Matrix keys;
     backend::Matrix batches;
+
+    [[nodiscard]] Sorted views(Index first, Index count) const {
+      const Index each = batches.rows / keys.rows;
+      return {keys.row_range(first, count), batches.row_range(first * each, count * each)};
+    }
   };
 
   /// The cost that a perfect sample would have.
@@ -68,20 +73,22 @@ class SampleTransport {
   /// Also completes null_costs_[order].
   void for_each_view(double order, const std::function<void(Index view, const ViewCost&)>& visit);
   [[nodiscard]] Sorted sorted_extents(const Batched& sample, Index views) const;
-  void sort(const Batched& sample, Index first, const backend::Matrix& room, const Sorted& out,
-            const backend::Matrix& spare);
+  /// Sorts this rank's views of the turn, and gives their ViewCosts as plain numbers, one after another.
+  [[nodiscard]] std::vector<double> take(const Turn& turn, double order, NullCosts& null, bool null_is_known);
+  void sort(const Batched& sample, const Sorted& out, const backend::Matrix& spare);
   [[nodiscard]] std::vector<double> sums(Index rows, Index columns, const backend::RowSumPass& pass,
                                          const backend::Matrix& out);
   /// For each view, the mean cost between two samples that have the law of these keys.
   [[nodiscard]] std::vector<double> null_means(const backend::Matrix& sorted, double order, const backend::Matrix& out);
-  void add_null_costs(const Sorted& reference, double order, const backend::Matrix& out, NullCosts& null);
+  [[nodiscard]] std::vector<NullCost> add_null_costs(const Sorted& reference, double order, const backend::Matrix& out,
+                                                     NullCosts& null);
 
   Context context_;
   Batched chains_;
   Batched reference_;
   bool reference_is_random_;
   Views views_;
-  Index views_at_once_;
+  std::vector<Turn> turns_;
   std::optional<backend::OwnedMatrix> kept_keys_;
   std::optional<backend::OwnedMatrix> kept_batches_;
   bool kept_are_filled_ = false;

@@ -1,5 +1,7 @@
 #include "metrics/view_costs.hpp"
 
+#include <iterator>
+
 #include "input/checks.hpp"
 
 namespace mixula::metrics {
@@ -13,6 +15,32 @@ struct Weighed {
   Spread points;
   Matrix weights;
 };
+
+backend::WeightedKeys sorted(backend::Device& device, const Matrix& weights, const Matrix& keys, const Matrix& room,
+                             const Matrix& spare) {
+  const Matrix numbers = room.row_range(0, keys.rows);
+  const bool is_weighted = weights.rows > 0;
+  if (is_weighted) device.map(keys.rows, keys.columns, backend::CopyColumns{keys, 0, numbers});
+  device.sort_rows(keys, spare.data);
+  if (is_weighted) {
+    device.map_cloud(keys.rows, keys.columns, backend::RankAndNumber{numbers, keys, numbers});
+    device.sort_rows(numbers, spare.data);
+  }
+  return {keys, numbers, weights.as<double>()};
+}
+
+std::vector<double> costs_between(backend::Device& device, const backend::WeightedKeys& a,
+                                  const backend::WeightedKeys& b, double order, const Matrix& out) {
+  if (a.shares != nullptr || b.shares != nullptr) {
+    device.map_cloud(out.rows, 1, backend::WeightedTransport{a, b, order, out.as<double>()});
+    return download(device, out);
+  }
+  const Index longer = std::max(a.sorted.columns, b.sorted.columns);
+  device.sum_rows(out.rows, longer, transport_between(a.sorted, b.sorted, order), out);
+  std::vector<double> costs = download(device, out);
+  for (double& cost : costs) cost /= double(longer);
+  return costs;
+}
 
 }  // namespace
 
@@ -34,35 +62,23 @@ std::vector<double> view_costs(const Context& context, const Side& first_side, c
   const int bytes = a.points.scalar_bytes;
   const Index longer = std::max(a.points.rows, b.points.rows);
   const Index bytes_per_view = (3 * bytes + 24) * longer + views.room_for(1, a.points.own).bytes();
-  const Index at_once = std::clamp<Index>(workspace_bytes(context.states) / bytes_per_view, 1, views.count);
   std::vector<double> costs;
-  for (Index first = 0; first < views.count; first += at_once) {
-    const Index count = std::min(at_once, views.count - first);
+  for (const Turn& turn : Turn::all(a.points.group, views.count, workspace_bytes(context.states) / bytes_per_view)) {
+    const Index most = turn.most();
+    const Index count = turn.count();
     const auto [a_keys, a_order, b_keys, b_order, spare, room, out] = context.workspace.carve(
-        extents(count, a.points.rows, bytes), extents(count, a.weights.rows), extents(count, b.points.rows, bytes),
-        extents(count, b.weights.rows), extents(count, longer), views.room_for(count, a.points.own), extents(count));
-    if (views.prepare) views.prepare(first, room, out.as<double>());
-    const auto sorted = [&, &spare = spare, &room = room](const Weighed& sample, const Matrix& keys,
-                                                          const Matrix& numbers) {
-      views.write_all(device, sample.points, first, room, keys, spare.as<double>());
-      const bool is_weighted = sample.weights.rows > 0;
-      if (is_weighted) device.map(count, keys.columns, backend::CopyColumns{keys, 0, numbers});
-      device.sort_rows(keys, spare.data);
-      if (is_weighted) {
-        device.map_cloud(count, keys.columns, backend::RankAndNumber{numbers, keys, numbers});
-        device.sort_rows(numbers, spare.data);
-      }
-      return backend::WeightedKeys{keys, numbers, sample.weights.as<double>()};
-    };
-    const backend::WeightedKeys own = sorted(a, a_keys, a_order);
-    const backend::WeightedKeys other = sorted(b, b_keys, b_order);
-    const bool is_weighted = own.shares != nullptr || other.shares != nullptr;
-    if (is_weighted) {
-      device.map_cloud(count, 1, backend::WeightedTransport{own, other, order, out.as<double>()});
-    } else {
-      device.sum_rows(count, longer, transport_between(a_keys, b_keys, order), out);
+        extents(most, a.points.rows, bytes), extents(most, a.weights.rows), extents(most, b.points.rows, bytes),
+        extents(most, b.weights.rows), extents(most, longer), views.room_for(most, a.points.own), extents(most));
+    views.prepare_turn(turn, turn.group.rank(), room, out.as<double>());
+    views.write_turn(device, a.points, turn, room, a_keys, spare.as<double>());
+    views.write_turn(device, b.points, turn, room, b_keys, spare.as<double>());
+    std::vector<double> own;
+    if (count > 0) {
+      own = costs_between(device, sorted(device, a.weights, a_keys.row_range(0, count), a_order, spare),
+                          sorted(device, b.weights, b_keys.row_range(0, count), b_order, spare), order,
+                          out.row_range(0, count));
     }
-    for (const double cost : download(device, out)) costs.push_back(is_weighted ? cost : cost / double(longer));
+    std::ranges::copy(turn.group.joined(own), std::back_inserter(costs));
   }
   return costs;
 }

@@ -37,6 +37,35 @@ void orthogonalise(std::span<double> rows, Index dim, Index block) {
 
 }  // namespace
 
+std::vector<Turn> Turn::all(const ranks::Group& group, Index total, Index at_once) {
+  const Index each = std::clamp<Index>(at_once, 1, backend::ceil_div(total, group.size()));
+  std::vector<Turn> turns;
+  for (Index start = 0; start < total; start += each * group.size()) turns.push_back({group, start, each, total});
+  return turns;
+}
+
+void Views::prepare_turn(const Turn& turn, int rank, const Matrix& room, double* spare) const {
+  if (prepare && turn.count_of(rank) > 0) prepare(turn.first_of(rank), room.row_range(0, turn.count_of(rank)), spare);
+}
+
+void Views::write_turn(Device& device, const ranks::Spread& points, const Turn& turn, const Matrix& room,
+                       const Matrix& keys, double* spare) const {
+  const auto write_for = [&](int rank) {
+    const Matrix own{keys.data, turn.count_of(rank), points.own.rows, keys.scalar_bytes};
+    if (own.rows > 0) write(points.own, turn.first_of(rank), room.row_range(0, own.rows), own, spare);
+    return own;
+  };
+  const ranks::Group& group = turn.group;
+  if (!points.is_split()) return static_cast<void>(write_for(group.rank()));
+  std::vector<std::string> for_each(group.size());
+  for (int later = 1; later <= group.size(); ++later) {
+    const int rank = (group.rank() + later) % group.size();
+    prepare_turn(turn, rank, room, spare);
+    for_each[rank] = ranks::bytes_of(device, write_for(rank));
+  }
+  ranks::upload_side_by_side(device, group.exchange(for_each), keys.row_range(0, turn.count()));
+}
+
 Views coordinates(Device& device, Index count) {
   return {.count = count,
           .kept_bytes = kept_bytes_of_a_bound,

@@ -8,6 +8,24 @@
 
 namespace mixula::metrics {
 
+/// A view is sorted on one rank. In a turn, each rank takes the next few that are left.
+struct Turn {
+  /// All the turns for `total` views, with at most `at_once` for a rank.
+  [[nodiscard]] static std::vector<Turn> all(const ranks::Group& group, Index total, Index at_once);
+
+  [[nodiscard]] Index first_of(int rank) const { return std::min(start + rank * each, total); }
+  [[nodiscard]] Index count_of(int rank) const { return first_of(rank + 1) - first_of(rank); }
+  [[nodiscard]] Index count() const { return count_of(group.rank()); }
+  [[nodiscard]] Index most() const { return count_of(0); }
+  /// The views that a rank has had in earlier turns.
+  [[nodiscard]] Index earlier() const { return start / group.size(); }
+
+  ranks::Group group;
+  Index start;
+  Index each;
+  Index total;
+};
+
 struct Views {
   Index count = 1;
   /// For views drawn at random, how many in a row are orthogonal; each such block is independent. Zero for fixed views.
@@ -24,13 +42,11 @@ struct Views {
                      const backend::Matrix& keys, double* spare)>
       write{};
 
-  /// As `write`, with the keys of every rank's points on each.
-  void write_all(backend::Device& device, const ranks::Spread& points, Index first, const backend::Matrix& room,
-                 const backend::Matrix& keys, double* spare) const {
-    const backend::Matrix own{keys.data, keys.rows, points.own.rows, keys.scalar_bytes};
-    write(points.own, first, room, own, spare);
-    join_columns(device, points.group, own, keys);
-  }
+  /// Writes the keys of all points for this rank's views of the turn, which `room` is ready for and stays so. The
+  /// matrices have rows for turn.most() views.
+  void write_turn(backend::Device& device, const ranks::Spread& points, const Turn& turn, const backend::Matrix& room,
+                  const backend::Matrix& keys, double* spare) const;
+  void prepare_turn(const Turn& turn, int rank, const backend::Matrix& room, double* spare) const;
 
   [[nodiscard]] backend::Matrix room_for(Index views, const backend::Matrix& points) const {
     return backend::extents(views, prepare ? points.columns : 0, points.scalar_bytes);

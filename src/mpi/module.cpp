@@ -42,23 +42,35 @@ class MpiRanks final : public Ranks {
   std::vector<std::string> gather(std::string_view own) override {
     const std::vector<std::uint64_t> lengths = gather_lengths(own.size());
     const std::uint64_t total = std::accumulate(lengths.begin(), lengths.end(), std::uint64_t{0});
-    std::vector<std::string> all(size_);
-    if (total > most_at_once) {
-      all[rank_] = own;
-      for (int from = 0; from < size_; ++from) {
-        all[from].resize(lengths[from]);
-        in_pieces(std::span(all[from]),
-                  [&](char* at, int count) { MPI_Bcast(at, count, MPI_BYTE, from, MPI_COMM_WORLD); });
-      }
-      return all;
-    }
+    if (total > most_at_once) return exchange(std::vector(size_, std::string(own)));
     const std::vector<int> counts(lengths.begin(), lengths.end());
     std::vector<int> offsets(size_);
     std::exclusive_scan(counts.begin(), counts.end(), offsets.begin(), 0);
     std::string joined(total, '\0');
     MPI_Allgatherv(own.data(), counts[rank_], MPI_BYTE, joined.data(), counts.data(), offsets.data(), MPI_BYTE,
                    MPI_COMM_WORLD);
+    std::vector<std::string> all(size_);
     for (int from = 0; from < size_; ++from) all[from] = joined.substr(offsets[from], counts[from]);
+    return all;
+  }
+
+  std::vector<std::string> exchange(const std::vector<std::string>& for_each) override {
+    constexpr int tag = 1;
+    std::vector<std::uint64_t> lengths(size_);
+    std::ranges::transform(for_each, lengths.begin(), &std::string::size);
+    MPI_Alltoall(MPI_IN_PLACE, 1, MPI_UINT64_T, lengths.data(), 1, MPI_UINT64_T, MPI_COMM_WORLD);
+    std::vector<std::string> all(size_);
+    std::vector<MPI_Request> requests;
+    for (int other = 0; other < size_; ++other) {
+      all[other].resize(lengths[other]);
+      in_pieces(std::span(all[other]), [&](char* at, int count) {
+        MPI_Irecv(at, count, MPI_BYTE, other, tag, MPI_COMM_WORLD, &requests.emplace_back());
+      });
+      in_pieces(std::span(for_each[other]), [&](const char* at, int count) {
+        MPI_Isend(at, count, MPI_BYTE, other, tag, MPI_COMM_WORLD, &requests.emplace_back());
+      });
+    }
+    MPI_Waitall(int(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
     return all;
   }
 

@@ -18,7 +18,7 @@
 
 namespace mixula::ranks {
 
-enum class Group::Call : char { gather, add_up, collect, end, refusal, failure };
+enum class Group::Call : char { gather, exchange, add_up, collect, end, refusal, failure };
 
 namespace {
 
@@ -80,6 +80,12 @@ void Group::together(const std::function<void()>& work) const {
 }
 
 std::vector<std::string> Group::gather(std::string own) const { return roll_call(Call::gather, std::move(own)); }
+
+std::vector<std::string> Group::exchange(const std::vector<std::string>& for_each) const {
+  if (is_alone()) return for_each;
+  roll_call(Call::exchange, "");
+  return ranks_->exchange(for_each);
+}
 
 std::vector<double> Group::joined(std::span<const double> own) const {
   if (is_alone()) return {own.begin(), own.end()};

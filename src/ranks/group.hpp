@@ -24,6 +24,7 @@ class Group {
   void together(const std::function<void()>& work) const;
 
   [[nodiscard]] std::vector<std::string> gather(std::string own) const;
+  [[nodiscard]] std::vector<std::string> exchange(const std::vector<std::string>& for_each) const;
   /// Each rank's values, one after another.
   [[nodiscard]] std::vector<double> joined(std::span<const double> own) const;
   void add_up(std::span<double> values) const;

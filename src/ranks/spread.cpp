@@ -4,7 +4,6 @@
 #include <stdexcept>
 
 namespace mixula::ranks {
-namespace {
 
 using backend::Device;
 using backend::extents;
@@ -17,11 +16,15 @@ std::string bytes_of(Device& device, const Matrix& x) {
   return bytes;
 }
 
-void join_rows(Device& device, const Group& group, const Matrix& own, const Matrix& all) {
-  join_columns(device, group, {own.data, 1, own.size(), own.scalar_bytes}, all.with_columns(all.size()));
+void upload_side_by_side(Device& device, const std::vector<std::string>& parts, const Matrix& all) {
+  std::string joined;
+  joined.reserve(all.bytes());
+  for (Index row = 0; row < all.rows; ++row) {
+    for (const std::string& part : parts) joined.append(part, row * (part.size() / all.rows), part.size() / all.rows);
+  }
+  if (std::ssize(joined) != all.bytes()) throw std::logic_error("the ranks' parts do not make up the whole");
+  if (!joined.empty()) device.upload(all.data, joined.data(), all.bytes());
 }
-
-}  // namespace
 
 Spread Spread::deal(const Group& group, const Matrix& whole, Index unit) {
   const auto first_of = [&](int rank) { return whole.rows / unit * rank / group.size() * unit; };
@@ -70,7 +73,7 @@ void pick_rows(Device& device, const Spread& x, std::span<const double> chosen, 
     const backend::Uploaded origin(device, std::vector<double>(x.columns));
     device.map_cloud(own.rows, own.columns, backend::GatherRows{x.own, numbers.get(), origin.get(), 1, own, 0, 1});
   }
-  join_rows(device, x.group, own, to);
+  join(device, x.group, own, to);
 }
 
 Gathered Gathered::head(Device& device, const Spread& x, Index rows) {
@@ -78,7 +81,7 @@ Gathered Gathered::head(Device& device, const Spread& x, Index rows) {
   gathered.view_ = x.own_among(0, rows);
   if (!x.is_split()) return gathered;
   gathered.view_ = gathered.storage_.emplace(device, extents(std::min(rows, x.rows), x.columns, x.scalar_bytes)).view();
-  join_rows(device, x.group, x.own_among(0, rows), gathered.view_);
+  join(device, x.group, x.own_among(0, rows), gathered.view_);
   return gathered;
 }
 
@@ -92,16 +95,9 @@ Gathered Gathered::subsample(Device& device, const Spread& x, Index most_rows) {
   return gathered;
 }
 
-void join_columns(Device& device, const Group& group, const Matrix& own, const Matrix& all) {
+void join(Device& device, const Group& group, const Matrix& own, const Matrix& all) {
   if (group.is_alone() && own.data == all.data) return;
-  const std::vector<std::string> parts = group.gather(bytes_of(device, own));
-  std::string joined;
-  joined.reserve(all.bytes());
-  for (Index row = 0; row < all.rows; ++row) {
-    for (const std::string& part : parts) joined.append(part, row * (part.size() / all.rows), part.size() / all.rows);
-  }
-  if (std::ssize(joined) != all.bytes()) throw std::logic_error("the ranks' parts do not make up the whole");
-  device.upload(all.data, joined.data(), all.bytes());
+  upload_side_by_side(device, group.gather(bytes_of(device, own)), all.with_columns(all.size()));
 }
 
 void replace_rows(Device& device, const Spread& x, const std::vector<Index>& sources) {

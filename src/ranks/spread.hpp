@@ -37,6 +37,11 @@ struct Spread {
   int scalar_bytes;
 };
 
+[[nodiscard]] std::string bytes_of(backend::Device& device, const backend::Matrix& x);
+
+/// Each part has the rows of `all`, and some of its columns.
+void upload_side_by_side(backend::Device& device, const std::vector<std::string>& parts, const backend::Matrix& all);
+
 // Every rank calls the functions below, and gets the same result.
 
 /// A range of the rows, on the host.
@@ -64,8 +69,8 @@ class Gathered {
   backend::Matrix view_;
 };
 
-/// Each row of `all` becomes that row of every rank's `own`, one after another. The two may share storage.
-void join_columns(backend::Device& device, const Group& group, const backend::Matrix& own, const backend::Matrix& all);
+/// `all` becomes every rank's `own`, one after another. The two may share storage.
+void join(backend::Device& device, const Group& group, const backend::Matrix& own, const backend::Matrix& all);
 
 /// Each row becomes its source, which must be its own source too. There is one for each row of the whole.
 void replace_rows(backend::Device& device, const Spread& x, const std::vector<Index>& sources);

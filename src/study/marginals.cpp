@@ -38,8 +38,9 @@ Law sample_law(Device& device, const Spread& points,
   const Index count = std::min(points.rows, most_chains);
   const auto sorted = std::make_shared<OwnedMatrix>(device, extents(count));
   const Matrix own = points.own_among(0, count);
-  if (own.rows > 0) fill(own, sorted->view().row_range(0, own.rows));
-  join_columns(device, points.group, {sorted->view().data, 1, own.rows}, sorted->view().with_columns(count));
+  const Matrix values = sorted->view().row_range(0, own.rows);
+  if (own.rows > 0) fill(own, values);
+  join(device, points.group, values, sorted->view());
   device.sort_rows(sorted->view().with_columns(count), OwnedMatrix(device, extents(count)).view().data);
   const auto at = [&device, sorted](Index rank) { return download(device, sorted->view().row_range(rank, 1)).front(); };
   const auto share_below = [at, count](double x) {

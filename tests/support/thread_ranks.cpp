@@ -46,6 +46,15 @@ class ThreadRanks final : public Ranks {
     return post_->delivered;
   }
 
+  std::vector<std::string> exchange(const std::vector<std::string>& for_each) override {
+    std::vector<std::string> own;
+    for (int to = 0; to < size(); ++to) {
+      const std::vector<std::string> all = gather(for_each[to]);
+      if (to == rank_) own = all;
+    }
+    return own;
+  }
+
   void add_up(std::span<double> values) override {
     const std::vector<std::string> all = gather({reinterpret_cast<const char*>(values.data()), values.size_bytes()});
     std::ranges::fill(values, 0);
