@@ -2,7 +2,7 @@
 PRESET ?= default
 PYTHON ?= python3
 BUILD := $(if $(filter cpu,$(PRESET)),build-cpu,build)
-SHELL_SCRIPTS = .ci/run $(filter-out %.py scripts/bundle,$(wildcard scripts/* scripts/bundle/*))
+SHELL_SCRIPTS = .ci/run bench/speed-up examples/sweep.slurm $(filter-out %.py scripts/bundle,$(wildcard scripts/* scripts/bundle/*))
 
 .PHONY: run test bench gpu-bundle sass lint format clean configure
 .NOTPARALLEL:

@@ -174,6 +174,7 @@ double bytes_for_measuring(const Spec& spec, const model::Problem* problem, cons
   const double copies = spec.reference_weights.empty() ? 1 : 2;
   // Exact draws are dealt out like the chains. Each rank holds any other reference, and one view of everything.
   const bool is_dealt_out = all.is_split() && spec.reference.empty() && problem->target.has_draws();
+  if (all.is_split()) bytes += 8 * double(all.rows);
   return bytes + copies * (is_dealt_out ? chains : double(reference_rows)) * dim * states.scalar_bytes +
          FittedProjection::bytes_for(all.whole_extents(), reference) +
          std::max(measuring_allowance(states), 16 * double(reference_rows + all.rows));

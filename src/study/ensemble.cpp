@@ -82,6 +82,7 @@ void share_starts(backend::Device& device, const backend::Matrix& states, Index 
   device.map(states.rows, states.columns, backend::ReplaceRows{states, placed.get()});
 }
 
+/// The options keep the count of all chains, which sets the order of sums.
 std::unique_ptr<backend::Sampler> make_sampler(backend::Device& device, const Spread& all,
                                                const backend::Dynamics& dynamics, ChainOptions options,
                                                const std::optional<model::Preconditioner>& map) {
