@@ -93,7 +93,7 @@ TEST_F(UnderMpi, OneRanksRefusalEndsTheJobWithItsMessage) {
 TEST_F(UnderMpi, ASignalToTheLauncherLeavesACheckpoint) {
   const std::string command =
       "run --potential gaussian --dim 2 --chains 64 --step-size 0.1 --backend cpu --no-report "
-      "--steps 1000000000 --measure-at 1000000000 --out " +
+      "--steps 1000000000 --out " +
       out(2).string();
   Program job(command, mpirun(2));
   job.await_output();

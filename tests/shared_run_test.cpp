@@ -91,7 +91,11 @@ class RunOnRanks : public OnEachPlatform {
 
   Scratch folder;
 };
-MIXULA_ON_EACH_PLATFORM(RunOnRanks);
+INSTANTIATE_TEST_SUITE_P(, RunOnRanks,
+                         testing::Values(Platform{Backend::cpu, Precision::float32},
+                                         Platform{Backend::cpu, Precision::float64},
+                                         Platform{Backend::cuda, Precision::float32}),
+                         testing::PrintToStringParamName());
 
 const std::string mixture = "potential = { name = 'mixture', centres = [[-1, 0, 0], [1, 1, 0]] }\nstep_size = 0.1\n";
 
@@ -116,9 +120,15 @@ TEST_P(RunOnRanks, GivesDistancesToRadialAndSeparableLaws) {
 TEST_P(RunOnRanks, KeepsTheLayoutOfAllTheChains) {
   // A third of these chains alone would take other teams on a GPU, and rows in place of tiles on the CPU.
   const bool is_on_gpu = platform().backend == Backend::cuda;
-  static_cast<void>(
-      expect_agreement(spec_from(std::string(is_on_gpu ? "chains = 65536\ndim = 8" : "chains = 129\ndim = 300") +
-                                 "\npotential = 'double-well'\nsteps = 2\nstep_size = 0.001\nmetrics = ['r2']")));
+  const Spec spec = spec_from(std::string(is_on_gpu ? "chains = 8192\ndim = 64" : "chains = 129\ndim = 300") +
+                              "\npotential = 'double-well'\nsteps = 2\nstep_size = 0.001");
+  const auto states_on = [&](Ranks* ranks) {
+    Ensemble ensemble(spec, ranks);
+    ensemble.advance(spec.steps);
+    return ensemble.states();
+  };
+  const std::vector<double> alone = states_on(nullptr);
+  EXPECT_THAT(on_ranks(3, [&](Ranks& ranks) { EXPECT_TRUE(states_on(&ranks) == alone); }), Each(""));
 }
 
 TEST_P(RunOnRanks, CountsDivergedChainsOnAll) {
@@ -154,7 +164,8 @@ TEST_P(RunOnCpuRanks, WarmsUpAndChoosesItsStepAgainstAMalaReference) {
   // With few chains every rank takes the whole warm-up.
   for (const int chains : {40, 700}) {
     const RunResult alone = expect_agreement(
-        spec_from("potential = { name = 'regression', data = 'data.csv', family = 'logistic', response = 'y' }\n"
+        spec_from("potential = { name = 'regression', data = 'data.csv', family = 'logistic', response = 'y', prior = "
+                  "'normal' }\n"
                   "preconditioner = 'dense'\nstep_size = 'auto'\nsteps = 5\ninit = { name = 'gaussian', sigma = 30 }\n"
                   "chains = " +
                   std::to_string(chains)),
