@@ -95,7 +95,7 @@ TEST_F(UnderMpi, ASignalToTheLauncherLeavesACheckpoint) {
       "run --potential gaussian --dim 2 --chains 64 --step-size 0.1 --backend cpu --no-report "
       "--steps 1000000000 --out " +
       out(2).string();
-  Program job(command, mpirun(2));
+  Program job(command, mpirun(2) + " --mca odls_base_sigkill_timeout 2");
   job.await_output();
   job.signal(SIGTERM);
   job.wait();
