@@ -4,7 +4,7 @@ PYTHON ?= python3
 BUILD := $(if $(filter cpu,$(PRESET)),build-cpu,build)
 SHELL_SCRIPTS = .ci/run $(filter-out %.py scripts/bundle,$(wildcard scripts/* scripts/bundle/*))
 
-.PHONY: run test bench gpu-bundle sass lint format clean configure
+.PHONY: run test bench package gpu-bundle sass lint format clean configure
 .NOTPARALLEL:
 
 run: configure
@@ -20,6 +20,10 @@ bench: configure
 	cmake --build --preset $(PRESET) --target mixula_program mixula_bench
 	$(BUILD)/bin/mixula_bench
 	$(PYTHON) bench/compare.py --program $(BUILD)/bin/mixula --json results/compare.json
+
+package: configure
+	cmake --build --preset $(PRESET) --target mixula_program
+	cd $(BUILD) && cpack
 
 gpu-bundle: configure
 	cmake --build --preset $(PRESET)

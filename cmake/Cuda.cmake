@@ -10,8 +10,8 @@ if(NOT MIXULA_WITH_CUDA)
 endif()
 
 # These are for the measuring kernels; other cards compile the nearest PTX on first use. The step kernels are compiled
-# at run time for the card that is present.
-if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+# at run time for the card that is present. A parent project makes this choice itself.
+if(PROJECT_IS_TOP_LEVEL AND NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   set(CMAKE_CUDA_ARCHITECTURES "75-virtual;90")
 endif()
 set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)

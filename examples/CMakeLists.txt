@@ -1,9 +1,17 @@
-add_executable(example_ensemble ensemble.cpp)
-mixula_configure(example_ensemble)
-target_link_libraries(example_ensemble PRIVATE mixula::mixula)
+# A project that uses an installed mixula: cmake -S examples -B build-examples -DCMAKE_PREFIX_PATH=PREFIX
+cmake_minimum_required(VERSION 3.25)
+project(mixula_examples LANGUAGES CXX)
 
-if(MIXULA_WITH_CUDA)
-  add_executable(example_own_potential own_potential.cu)
-  mixula_configure(example_own_potential)
-  target_link_libraries(example_own_potential PRIVATE mixula::mixula)
+find_package(mixula 0.1 REQUIRED)
+
+set(sources ensemble.cpp study.cpp)
+if(mixula_cuda_FOUND)
+  enable_language(CUDA)
+  list(APPEND sources own_potential.cu own_kernel.cu)
 endif()
+
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE mixula::mixula)
+endforeach()

@@ -1,22 +1,27 @@
-// Samples a potential of one's own, in one's own device memory.
+// Advances and measures chains in its own device memory, on its own stream, with its own potential and observable.
 #include <thrust/device_vector.h>
-#include <thrust/inner_product.h>
 
 #include <mixula/cuda.cuh>
 
 #include <cstdio>
 
-/// U(x) = sum_j cosh(x_j).
-struct Cosh : mixula::Separable {
-  __device__ float derivative(float x) const { return sinhf(x); }
+/// U(x) = (|x|^2 - radius2)^2 / 4.
+struct Ring : mixula::Radial {
+  const float* radius2;
+  __device__ float slope(float r2) const { return r2 - *radius2; }
+};
+
+struct IsOutside {
+  __device__ bool operator()(mixula::Row<float> x) const { return x[0] * x[0] + x[1] * x[1] > 1; }
 };
 
 int main() {
-  const mixula::ChainOptions options{.dim = 16, .chains = 1024, .step_size = 0.01};
-  thrust::device_vector<float> x(options.chains * options.dim, 0.0F);
+  thrust::device_vector<float> x(4096 * 2, 0.0F), radius2(1, 1.0F);
   cudaStream_t stream = nullptr;
-  mixula::Stepper<float> stepper(options, stream);
-  stepper.advance_async(x.data().get(), Cosh{}, 500, stream);
-  if (stepper.divergence(stream).count > 0) return 1;
-  std::printf("E x_j^2 = %.3f\n", thrust::inner_product(x.begin(), x.end(), x.begin(), 0.0) / x.size());
+  cudaStreamCreate(&stream);
+  mixula::Stepper<float> stepper({.dim = 2, .chains = 4096, .step_size = 0.005}, stream);
+  mixula::Gauge<float> gauge(x, {.dim = 2, .chains = 4096}, stream);
+  stepper.advance_async(x, Ring{{}, radius2.data().get()}, 1000, stream);
+  for (const mixula::Estimate& e : {gauge.measure({"r2"})[0], gauge.mean_of(IsOutside{})})
+    std::printf("%s %.3f +- %.3f\n", e.metric.c_str(), e.value.value(), e.standard_error.value());
 }

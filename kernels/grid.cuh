@@ -12,8 +12,9 @@ __device__ inline Index thread_number() { return Index{blockIdx.x} * block_size 
 /// Launches at least `threads` threads.
 template <class Kernel, class... Arguments>
 void launch(Kernel kernel, const char* name, Index threads, cudaStream_t stream, const Arguments&... arguments) {
-  kernel<<<unsigned(backend::ceil_div(threads, block_size)), block_size, 0, stream>>>(arguments...);
-  check(cudaGetLastError(), name);
+  // Unlike cudaGetLastError, this status cannot be that of an earlier call by the program.
+  const cudaLaunchConfig_t config{unsigned(backend::ceil_div(threads, block_size)), block_size, 0, stream, nullptr, 0};
+  check(cudaLaunchKernelEx(&config, kernel, arguments...), name);
 }
 
 }  // namespace mixula::gpu

@@ -12,16 +12,18 @@ __global__ void post_to_ledger_kernel(kernels::Ledger* ledger, int steps) {
   ledger->tally = 0;
 }
 
+cudaLaunchConfig_t one_thread(cudaStream_t stream) { return {1, 1, 0, stream, nullptr, 0}; }
+
 }  // namespace
 
 void open_ledger(kernels::Ledger* ledger, Index step, cudaStream_t stream) {
-  open_ledger_kernel<<<1, 1, 0, stream>>>(ledger, step);
-  check(cudaGetLastError(), "launching open_ledger_kernel");
+  const cudaLaunchConfig_t config = one_thread(stream);
+  check(cudaLaunchKernelEx(&config, open_ledger_kernel, ledger, step), "launching open_ledger_kernel");
 }
 
 void post_to_ledger(kernels::Ledger* ledger, int steps, cudaStream_t stream) {
-  post_to_ledger_kernel<<<1, 1, 0, stream>>>(ledger, steps);
-  check(cudaGetLastError(), "launching post_to_ledger_kernel");
+  const cudaLaunchConfig_t config = one_thread(stream);
+  check(cudaLaunchKernelEx(&config, post_to_ledger_kernel, ledger, steps), "launching post_to_ledger_kernel");
 }
 
 }  // namespace mixula::gpu

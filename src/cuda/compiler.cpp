@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "backend/embedded_headers.hpp"
+#include "cuda/phase.hpp"
 #include "io/disk_cache.hpp"
 
 namespace mixula::gpu {
@@ -58,6 +59,7 @@ std::string fetch(nvrtcProgram program, Size get_size, Get get) {
 }
 
 CompiledKernel run_nvrtc(const Compilation& compilation) {
+  const Phase phase("mixula compile");
   std::vector<const char*> names;
   std::vector<const char*> texts;
   for (const backend::EmbeddedHeader& header : backend::embedded_headers()) {

@@ -6,6 +6,7 @@
 
 #include "backend/resumable.hpp"
 #include "cuda/compiler.hpp"
+#include "cuda/placement.hpp"
 #include "cuda/runtime.hpp"
 
 namespace mixula::gpu {
@@ -87,7 +88,7 @@ class CudaEvaluator final : public backend::Evaluator {
       : potential_(std::move(potential)),
         stream_(stream),
         grid_(points.columns, points.rows, points.scalar_bytes,
-              {{.vectors = 2}, structure_of(potential_, current_card())}),
+              {{.vectors = 2}, structure_of(potential_, current_card())}, current_device()),
         kernel_(compile_inspect(points.scalar_bytes, grid_.shape(), potential_, current_card()), stream) {}
 
   void evaluate(const Matrix& points, double* energies, void* gradients) override {
@@ -104,23 +105,27 @@ class CudaEvaluator final : public backend::Evaluator {
 
 class CudaStepping final : public backend::Stepping {
  public:
-  explicit CudaStepping(cudaStream_t stream) : stream_(stream) {}
+  explicit CudaStepping(cudaStream_t stream) : stream_(stream), device_(device_of(stream)) {}
 
   double sampler_bytes(const Matrix& states, const Dynamics& dynamics) override {
+    const DeviceScope scope(device_);
     return kernels::bytes_beside_states(states.columns, states.rows, states.scalar_bytes, footprint_of(dynamics));
   }
 
   std::unique_ptr<backend::Sampler> make_sampler(const Matrix& states, const Dynamics& dynamics,
                                                  const ChainOptions& options) override {
+    const DeviceScope scope(device_);
     return std::make_unique<CudaSampler>(states, dynamics, options, stream_);
   }
 
   std::unique_ptr<backend::Evaluator> make_evaluator(const Matrix& points, const Functor& potential) override {
+    const DeviceScope scope(device_);
     return std::make_unique<CudaEvaluator>(points, potential, stream_);
   }
 
  private:
   cudaStream_t stream_;
+  int device_;
 };
 
 }  // namespace

@@ -5,13 +5,17 @@
 #include <bit>
 
 #include "cuda/check.hpp"
+#include "cuda/phase.hpp"
+#include "cuda/placement.hpp"
 #include "input/checks.hpp"
 #include "primitives.hpp"
 
 namespace mixula::kernels {
 
 using backend::ceil_div;
+using gpu::allocate_on;
 using gpu::check;
+using gpu::DeviceScope;
 
 Shape shape_for(std::int64_t dim, std::int64_t chains, int scalar_bytes, const Footprint& footprint) {
   const auto log2_of = [](Index lanes) { return std::countr_zero(static_cast<unsigned long long>(lanes)); };
@@ -46,12 +50,6 @@ int further_in_memory(const Shape& shape, const Footprint& footprint) {
   return is_resident(shape.residence) ? 0 : footprint.further_vectors();
 }
 
-Memory allocate(std::int64_t bytes) {
-  void* memory = nullptr;
-  if (bytes > 0) check(cudaMalloc(&memory, bytes), "cudaMalloc");
-  return {memory, cudaFree};
-}
-
 ChainOptions validated(const ChainOptions& options) {
   validate(options);
   return options;
@@ -66,9 +64,10 @@ double bytes_beside_states(std::int64_t dim, std::int64_t chains, int scalar_byt
          (double(vectors) * double(dim) * scalar_bytes + (footprint.needs.may_reject ? double{sizeof(double)} : 0));
 }
 
-Grid::Grid(std::int64_t dim, std::int64_t chains, int scalar_bytes, const Footprint& footprint)
-    : shape_(shape_for(dim, chains, scalar_bytes, footprint)),
-      further_(allocate(further_in_memory(shape_, footprint) * chains * dim * scalar_bytes)) {}
+Grid::Grid(std::int64_t dim, std::int64_t chains, int scalar_bytes, const Footprint& footprint, int device)
+    : device_(device),
+      shape_(shape_for(dim, chains, scalar_bytes, footprint)),
+      further_(allocate_on(device, further_in_memory(shape_, footprint) * chains * dim * scalar_bytes)) {}
 
 void Grid::launch(const void* kernel, Chains chains, std::array<const void*, 3> arguments, cudaStream_t stream) const {
   chains.further = further_.get();
@@ -77,6 +76,7 @@ void Grid::launch(const void* kernel, Chains chains, std::array<const void*, 3> 
       std::max(1 << shape_.log2_lanes, shape_.residence == Residence::block ? 0 : max_block_size<Residence::warp>);
   const auto blocks = unsigned(ceil_div(chains.count << shape_.log2_lanes, threads));
   std::array<const void*, 4> all{&chains, arguments[0], arguments[1], arguments[2]};
+  const DeviceScope scope(device_);
   check(cudaLaunchKernel(kernel, dim3(blocks), dim3(threads), const_cast<void**>(all.data()), 0, stream),
         "cudaLaunchKernel");
 }
@@ -84,17 +84,23 @@ void Grid::launch(const void* kernel, Chains chains, std::array<const void*, 3> 
 Launcher::Launcher(const ChainOptions& options, int scalar_bytes, const Footprint& footprint, cudaStream_t stream)
     : options_(validated(options)),
       coupled_(footprint.coupled()),
-      grid_(options.dim, options.chains, scalar_bytes, footprint),
-      ledger_(allocate(sizeof(Ledger))),
-      second_(
-          allocate(has_second_in_memory(shape(), footprint.needs) ? options.chains * options.dim * scalar_bytes : 0)),
-      accepted_(allocate(footprint.needs.may_reject ? options.chains * std::int64_t{sizeof(double)} : 0)) {
+      grid_(options.dim, options.chains, scalar_bytes, footprint, gpu::device_of(stream)),
+      ledger_(allocate_on(grid_.device(), sizeof(Ledger))),
+      second_(allocate_on(grid_.device(), has_second_in_memory(shape(), footprint.needs)
+                                              ? options.chains * options.dim * scalar_bytes
+                                              : 0)),
+      accepted_(
+          allocate_on(grid_.device(), footprint.needs.may_reject ? options.chains * std::int64_t{sizeof(double)} : 0)) {
   restart(options.first_step, stream);
 }
 
 void Launcher::advance(const void* kernel, void* states, const void* potential, const void* scheme, std::int64_t steps,
                        cudaStream_t stream, const Whitening& whitening) {
   require_between("steps", steps, 0, max_steps);
+  const gpu::Phase phase("mixula advance");
+  const DeviceScope scope(grid_.device());
+  if (states == nullptr || states != reachable_states_) gpu::require_reachable(states, grid_.device());
+  reachable_states_ = states;
   // A card that also drives a display ends kernels that run for seconds. Few chains leave most of a card idle, and an
   // update of a coupled potential may cost a thousand others.
   const Index updates_per_launch = Index{1} << (coupled_ ? 27 : 35);
@@ -115,7 +121,10 @@ void Launcher::advance(const void* kernel, void* states, const void* potential, 
   } while (steps > 0);
 }
 
-void Launcher::restart(std::int64_t step, cudaStream_t stream) { gpu::open_ledger(ledger(), step, stream); }
+void Launcher::restart(std::int64_t step, cudaStream_t stream) {
+  const DeviceScope scope(grid_.device());
+  gpu::open_ledger(ledger(), step, stream);
+}
 
 void Launcher::resume(std::int64_t step, std::int64_t opening_step, std::optional<std::int64_t> first_diverged,
                       cudaStream_t stream) {
@@ -125,6 +134,7 @@ void Launcher::resume(std::int64_t step, std::int64_t opening_step, std::optiona
 }
 
 Divergence Launcher::divergence(cudaStream_t stream) const {
+  const DeviceScope scope(grid_.device());
   Ledger copy{};
   check(cudaMemcpyAsync(&copy, ledger(), sizeof copy, cudaMemcpyDeviceToHost, stream), "cudaMemcpyAsync");
   check(cudaStreamSynchronize(stream), "cudaStreamSynchronize");

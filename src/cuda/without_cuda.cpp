@@ -1,6 +1,7 @@
 #include <mixula/error.hpp>
 
 #include "cuda/cuda_device.hpp"
+#include "cuda/phase.hpp"
 
 namespace mixula::gpu {
 
@@ -9,5 +10,8 @@ std::optional<std::string> why_unusable() {
 }
 
 std::unique_ptr<backend::Device> make_device() { throw CudaError(*why_unusable()); }
+
+Phase::Phase(const char* /*name*/) {}
+Phase::~Phase() = default;
 
 }  // namespace mixula::gpu

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "cuda/phase.hpp"
 #include "model/draws.hpp"
 #include "tuning/precision.hpp"
 #include "tuning/step_size.hpp"
@@ -79,6 +80,7 @@ Tuning tune(Device& device, Problem& problem) {
   Tuning tuning;
   if (problem.limits_follow_from_profile() && !spec.auto_step_size) return tuning;
 
+  const gpu::Phase phase("mixula tune");
   Probe probe(device, problem, sizeof(double));
   const Dense start =
       few_draws(device, spec.dim, [&](const Matrix& out) { model::draw_start(device, problem, out, 0); });

@@ -14,7 +14,8 @@ class TeamChain {
   using Space = TeamSpace<Real, Where, Slots>;
   using Place = typename Space::Place;
 
-  __device__ TeamChain(const Chains& chains, const Footprint& footprint) : space(chains), footprint_(footprint) {
+  template <class ChainsOrLone>
+  __device__ TeamChain(const ChainsOrLone& chains, const Footprint& footprint) : space(chains), footprint_(footprint) {
     const Index offset = space.team.row * chains.dim;
     const auto further = [&](Slot slot) {
       return static_cast<Real*>(chains.further) + footprint.place_of(slot) * chains.count * chains.dim + offset;

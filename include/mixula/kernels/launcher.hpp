@@ -30,25 +30,28 @@ using Memory = std::unique_ptr<void, cudaError_t (*)(void*)>;
 /// A shape, and the memory of the further vectors that it does not keep in registers.
 class Grid {
  public:
-  Grid(std::int64_t dim, std::int64_t chains, int scalar_bytes, const Footprint& footprint);
+  Grid(std::int64_t dim, std::int64_t chains, int scalar_bytes, const Footprint& footprint, int device);
 
+  [[nodiscard]] int device() const noexcept { return device_; }
   [[nodiscard]] const Shape& shape() const noexcept { return shape_; }
 
   /// `kernel` has this shape, and takes the chains and then the arguments. Fills in what `chains` has from the shape.
   void launch(const void* kernel, Chains chains, std::array<const void*, 3> arguments, cudaStream_t stream) const;
 
  private:
+  int device_;
   Shape shape_;
   Memory further_;
 };
 
 /// Owns an ensemble's ledger, and what its scheme needs besides the states. After construction nothing allocates, and
-/// only divergence() waits.
+/// only divergence() waits. It works on the device of its first stream.
 class Launcher {
  public:
   Launcher(const ChainOptions& options, int scalar_bytes, const Footprint& footprint, cudaStream_t stream);
 
   [[nodiscard]] const Shape& shape() const noexcept { return grid_.shape(); }
+  [[nodiscard]] const ChainOptions& options() const noexcept { return options_; }
 
   /// Steps accepted by each chain; null for a scheme that never rejects.
   [[nodiscard]] double* accepted() const noexcept { return static_cast<double*>(accepted_.get()); }
@@ -74,6 +77,7 @@ class Launcher {
   Memory ledger_;
   Memory second_;
   Memory accepted_;
+  const void* reachable_states_ = nullptr;  ///< The last that were checked.
 };
 
 }  // namespace mixula::kernels

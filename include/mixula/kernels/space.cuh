@@ -28,7 +28,8 @@ class TeamSpace {
     [[nodiscard]] __device__ int coordinate(int i) const { return block * block_coordinates + i; }
   };
 
-  __device__ explicit TeamSpace(const Chains& chains) : team(chains), dim_(chains.dim) {}
+  template <class ChainsOrLone>
+  __device__ explicit TeamSpace(const ChainsOrLone& chains) : team(chains), dim_(chains.dim) {}
 
   template <class Work>
   __device__ void for_each_quad(const Work& work) const {

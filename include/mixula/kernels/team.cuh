@@ -6,6 +6,9 @@
 
 namespace mixula::kernels {
 
+/// One chain that the calling thread holds alone, wherever it is in the grid.
+struct LoneChain : Chains {};
+
 template <class Real, Residence Where>
 class Team {
  public:
@@ -19,6 +22,10 @@ class Team {
         seed_(chains.seed),
         aligned_(chains.dim % block_coordinates == 0 &&
                  (reinterpret_cast<Seed>(chains.states) | reinterpret_cast<Seed>(chains.second)) % 16 == 0) {}
+
+  /// Entry by entry, its loads and stores leave a caller's array in registers.
+  __device__ explicit Team(const LoneChain& lone)
+      : lanes(1), lane(0), row(0), dim(lone.dim), chain_(lone.first_chain), seed_(lone.seed), aligned_(false) {}
 
   [[nodiscard]] __device__ bool leads() const { return lane == 0 && dim > 0; }
 
