@@ -136,7 +136,9 @@ TEST_F(CudaLibrary, StatesOfAnotherShapeOrPlaceAreRefusedAndNoStepIsCounted) {
   EXPECT_THAT(refusal(nullptr), HasSubstr("states = null"));
   int reads_host_memory = 0;
   ASSERT_EQ(cudaDeviceGetAttribute(&reads_host_memory, cudaDevAttrPageableMemoryAccess, 0), cudaSuccess);
-  if (reads_host_memory == 0) EXPECT_THAT(refusal(std::vector<float>(own.size)), HasSubstr("states = host memory"));
+  if (reads_host_memory == 0) {
+    EXPECT_THAT(refusal(std::vector<float>(own.size)), HasSubstr("states = host memory"));
+  }
   stepper.advance_async(own.x, Well{}, 1, own.stream);
   EXPECT_EQ(own.states(), after_steps(1));
 }
