@@ -27,15 +27,12 @@ using testing::HasSubstr;
   constexpr const char* name = "#include <mixula/potentials/structure.hpp>\n" #__VA_ARGS__ ";"
 
 // The built-in double-well again, without its gradient.
-MIXULA_WITH_TEXT(
-    well_text, struct Well
-    : mixula::Radial {
-      template <class Real>
-      MIXULA_HD Real energy(Real r2) const {
-        return r2 * (Real(0.25) * r2 - Real(0.5));
-}  // namespace
-}  // namespace mixula::test
-);
+// clang-format off
+MIXULA_WITH_TEXT(well_text, struct Well : mixula::Radial {
+  template <class Real>
+  MIXULA_HD Real energy(Real r2) const { return r2 * (Real(0.25) * r2 - Real(0.5)); }
+});
+// clang-format on
 
 using WellStepper = Stepper<float, schemes::Mala>;
 
