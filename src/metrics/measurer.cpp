@@ -3,6 +3,7 @@
 #include <cmath>
 #include <utility>
 
+#include "cuda/phase.hpp"
 #include "input/checks.hpp"
 #include "metrics/metric_table.hpp"
 
@@ -86,11 +87,13 @@ Measurer::Measurer(backend::Device& device, const Spec& spec, const Side& sample
 
 Measurer::~Measurer() = default;
 
-std::vector<Estimate> Measurer::measure(const std::vector<std::string>& names, Index steps_taken) {
+std::vector<Estimate> Measurer::measure(const std::vector<std::string>& names, Index steps_taken, bool known_diverged) {
+  const gpu::Phase phase("mixula measure");
   const Spec& spec = estimators_->spec();
   const model::Problem* problem = estimators_->problem();
   check_metrics(names, spec, problem);
-  const bool diverged = problem != nullptr && estimators_->chains().sampler->divergence().count > 0;
+  backend::Sampler* sampler = problem != nullptr ? estimators_->chains().sampler : nullptr;
+  const bool diverged = known_diverged || (sampler != nullptr && sampler->divergence().count > 0);
   estimators_->begin_measurement(steps_taken);
   Index count = 0;
   for (const std::string& name : names) count += count_rows(metric_named(name), spec, problem);

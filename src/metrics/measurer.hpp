@@ -29,7 +29,7 @@ using ReferenceMaker = std::function<HeldSide()>;
 /// What a run has, and a file has not.
 struct Chains {
   const model::Problem* problem;
-  backend::Sampler* sampler;
+  backend::Sampler* sampler;  ///< Null if the chains are stepped elsewhere.
   backend::Functor potential;
 };
 
@@ -48,7 +48,8 @@ class Measurer {
   ~Measurer();
 
   /// Gives no values once a chain has diverged. The steps are those since the sampler last restarted.
-  [[nodiscard]] std::vector<Estimate> measure(const std::vector<std::string>& names, Index steps_taken);
+  [[nodiscard]] std::vector<Estimate> measure(const std::vector<std::string>& names, Index steps_taken,
+                                              bool known_diverged = false);
   /// Adds the states to the time averages. The spec has a burn-in.
   void record_draw();
   /// The states no longer descend from the spec's start, or from the draws so far.

@@ -10,14 +10,19 @@
 
 namespace mixula {
 
+io::SampleTable read_reference(const Spec& spec) {
+  io::SampleTable file = io::read_sample({spec.reference, spec.reference_columns, spec.reference_weights});
+  require(file.points.columns == spec.dim, "reference", spec.reference.string(),
+          fmt::format("it has {} rows of {} coordinates, but dim = {}; choose among them with reference_columns",
+                      file.points.rows, file.points.columns, spec.dim));
+  return file;
+}
+
 ReferenceSource::ReferenceSource(const model::Problem& problem) : problem_(&problem), rows_(problem.spec.chains) {
   const Spec& spec = problem.spec;
   if (!spec.reference.empty()) {
-    file_ = io::read_sample({spec.reference, spec.reference_columns, spec.reference_weights});
+    file_ = read_reference(spec);
     rows_ = file_->points.rows;
-    require(file_->points.columns == spec.dim, "reference", spec.reference.string(),
-            fmt::format("it has {} rows of {} coordinates, but dim = {}; choose among them with reference_columns",
-                        rows_, file_->points.columns, spec.dim));
     file_->align_with(problem.target.coordinate_names);
   } else if (!problem.target.has_draws()) {
     const ReferencePlan plan = plan_reference_run(problem);

@@ -8,6 +8,9 @@
 
 namespace mixula {
 
+/// The file that the spec names. Throws InputError.
+[[nodiscard]] io::SampleTable read_reference(const Spec& spec);
+
 /// Where a run's reference sample comes from: its file, or else exact draws, or else a mala run.
 class ReferenceSource {
  public:
