@@ -110,7 +110,8 @@ Estimate Meter::mean_of(const void* kernel, const void* observable) {
   const auto observe = [&](const Matrix& values) {
     constexpr int threads = 128;
     const int dim = int(x.columns);
-    std::array<const void*, 5> arguments{&x.data, &x.rows, &dim, &values.data, observable};
+    std::array<const void*, 5> arguments{static_cast<const void*>(&x.data), &x.rows, &dim,
+                                         static_cast<const void*>(&values.data), observable};
     gpu::check(cudaLaunchKernel(kernel, dim3(unsigned(backend::ceil_div(x.rows, threads))), dim3(threads),
                                 const_cast<void**>(arguments.data()), 0, state_->stream),
                "cudaLaunchKernel");
