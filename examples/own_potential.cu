@@ -15,7 +15,7 @@ struct IsOutside {
   __device__ bool operator()(mixula::Row<float> x) const { return x[0] * x[0] + x[1] * x[1] > 1; }
 };
 
-int main() {
+int main() try {
   thrust::device_vector<float> x(4096 * 2, 0.0F), radius2(1, 1.0F);
   cudaStream_t stream = nullptr;
   cudaStreamCreate(&stream);
@@ -24,4 +24,7 @@ int main() {
   stepper.advance_async(x, Ring{{}, radius2.data().get()}, 1000, stream);
   for (const mixula::Estimate& e : {gauge.measure({"r2"})[0], gauge.mean_of(IsOutside{})})
     std::printf("%s %.3f +- %.3f\n", e.metric.c_str(), e.value.value(), e.standard_error.value());
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
 }
