@@ -6,6 +6,7 @@
 
 #include "backend/resumable.hpp"
 #include "cuda/compiler.hpp"
+#include "cuda/placement.hpp"
 #include "cuda/runtime.hpp"
 
 namespace mixula::gpu {
@@ -22,6 +23,11 @@ Card current_card() {
 
 Footprint footprint_of(const Dynamics& dynamics) {
   return {dynamics.scheme.needs, structure_of(dynamics.potential, current_card()), dynamics.whitening.has_value()};
+}
+
+ChainOptions for_rows(ChainOptions options, Index rows) {
+  options.chains = rows;
+  return options;
 }
 
 class LoadedKernel {
@@ -54,7 +60,7 @@ class CudaSampler final : public backend::Sampler, public backend::Resumable {
       : states_(states),
         dynamics_(std::move(dynamics)),
         stream_(stream),
-        launcher_(options, states.scalar_bytes, footprint_of(dynamics_), stream),
+        launcher_(for_rows(options, states.rows), states.scalar_bytes, footprint_of(dynamics_), stream, options.chains),
         kernel_(compile_advance(states.scalar_bytes, launcher_.shape(), dynamics_, current_card()), stream) {}
 
   void advance(Index steps) override {
@@ -87,7 +93,7 @@ class CudaEvaluator final : public backend::Evaluator {
       : potential_(std::move(potential)),
         stream_(stream),
         grid_(points.columns, points.rows, points.scalar_bytes,
-              {{.vectors = 2}, structure_of(potential_, current_card())}),
+              {{.vectors = 2}, structure_of(potential_, current_card())}, current_device()),
         kernel_(compile_inspect(points.scalar_bytes, grid_.shape(), potential_, current_card()), stream) {}
 
   void evaluate(const Matrix& points, double* energies, void* gradients) override {
@@ -104,23 +110,27 @@ class CudaEvaluator final : public backend::Evaluator {
 
 class CudaStepping final : public backend::Stepping {
  public:
-  explicit CudaStepping(cudaStream_t stream) : stream_(stream) {}
+  explicit CudaStepping(cudaStream_t stream) : stream_(stream), device_(device_of(stream)) {}
 
   double sampler_bytes(const Matrix& states, const Dynamics& dynamics) override {
+    const DeviceScope scope(device_);
     return kernels::bytes_beside_states(states.columns, states.rows, states.scalar_bytes, footprint_of(dynamics));
   }
 
   std::unique_ptr<backend::Sampler> make_sampler(const Matrix& states, const Dynamics& dynamics,
                                                  const ChainOptions& options) override {
+    const DeviceScope scope(device_);
     return std::make_unique<CudaSampler>(states, dynamics, options, stream_);
   }
 
   std::unique_ptr<backend::Evaluator> make_evaluator(const Matrix& points, const Functor& potential) override {
+    const DeviceScope scope(device_);
     return std::make_unique<CudaEvaluator>(points, potential, stream_);
   }
 
  private:
   cudaStream_t stream_;
+  int device_;
 };
 
 }  // namespace
