@@ -152,7 +152,7 @@ TEST(SweepFolder, OtherResultsAreKeptUnlessForced) {
   kept_by(sweep_from(small + "[sweep]\ndim = [2, 3]"), out.path());
   const std::string before = read_file(out.path() / sweeping::journal_name);
   const Sweep other = sweep_from(small + "[sweep]\ndim = [3, 4]");
-  EXPECT_THAT(refusal_of([&] { kept_by(other, out.path()); }), HasSubstr("--force"));
+  EXPECT_THAT(refusal_of([&] { kept_by(other, out.path()); }), AllOf(HasSubstr("--force"), HasSubstr("another dim")));
   EXPECT_EQ(read_file(out.path() / sweeping::journal_name), before);
   EXPECT_EQ(kept_by(other, out.path(), true), 1);
   EXPECT_EQ(sweeping::read_journal(out.path()).size(), 2U);
@@ -192,6 +192,23 @@ TEST(SweepFolder, AJournalCutAnywhereIsCompleted) {
     EXPECT_EQ(kept_by(grid, out.path()), 3);
     EXPECT_EQ(read_file(out.path() / "metrics.csv"), metrics);
   }
+}
+
+TEST(SweepFolder, NothingStaleIsLeftAndNoTableIsEmptied) {
+  const Scratch out;
+  const std::string saving = small + "save_samples = true\ndim = 2\n";
+  kept_by(sweep_from(saving), out.path());
+  kept_by(sweep_from(saving + "seed = 2"), out.path(), true);
+  EXPECT_EQ(std::distance(fs::directory_iterator(out.path() / "samples"), {}), 1);
+
+  const std::string metrics = read_file(out.path() / "metrics.csv");
+  fs::rename(out.path() / sweeping::journal_name, out.path() / "aside");
+  EXPECT_THAT(refusal_of([&] { static_cast<void>(write_report(out.path())); }), HasSubstr("cells.jsonl"));
+  EXPECT_EQ(read_file(out.path() / "metrics.csv"), metrics);
+
+  fs::rename(out.path() / "aside", out.path() / sweeping::journal_name);
+  static_cast<void>(run(sweep_from(small + "dim = 2").base, {.out = out.path(), .force = true, .report = false}));
+  EXPECT_FALSE(fs::exists(out.path() / "steps.csv"));
 }
 
 TEST(SweepFolder, OneSweepRunsInItAtATime) {

@@ -124,6 +124,12 @@ void ResultFiles::add(const Measurement& measurement) {
   metrics_->flush();
 }
 
+/// They would pass for part of the new results. The sweep's store stays, and can make them again.
+void ResultFiles::remove_sweep_tables() const {
+  if (!fs::exists(folder_ / "cells.jsonl")) return;
+  for (const char* name : {"cells.csv", "steps.csv", "fits.csv", "slopes.csv"}) fs::remove(folder_ / name);
+}
+
 void ResultFiles::finish(const RunResult& result, const Ensemble& ensemble) {
   StagedFile record(folder_ / record_name);
   record.write(record_text(result, ensemble));
@@ -134,6 +140,7 @@ void ResultFiles::finish(const RunResult& result, const Ensemble& ensemble) {
     // An earlier run's samples would pass for this one's.
     fs::remove(folder_ / samples_name);
   }
+  remove_sweep_tables();
   metrics_->commit();
   record.commit();
 }
@@ -187,6 +194,7 @@ void ResultFiles::finish_metrics_alone() {
        {record_name, samples_name, marginals_name, report::page_name, checkpoint_name, trajectory_name}) {
     fs::remove(folder_ / name);
   }
+  remove_sweep_tables();
   metrics_->commit();
 }
 

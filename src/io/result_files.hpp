@@ -52,6 +52,8 @@ class ResultFiles {
   void finish_metrics_alone();
 
  private:
+  void remove_sweep_tables() const;
+
   std::filesystem::path folder_;
   std::optional<StagedFile> metrics_;
 };

@@ -1,13 +1,17 @@
 #include "sweep/folder.hpp"
 
+#include <fmt/format.h>
 #include <sys/file.h>
 
 #include <algorithm>
 #include <cerrno>
+#include <nlohmann/json.hpp>
+#include <span>
 #include <system_error>
 
 #include "input/checks.hpp"
 #include "io/mapped_file.hpp"
+#include "io/spec_json.hpp"
 #include "io/staged_file.hpp"
 #include "report/figure_files.hpp"
 #include "sweep/journal.hpp"
@@ -26,6 +30,40 @@ const char* foreign_file(const fs::path& out) {
     if (fs::exists(out / name)) return name;
   }
   return nullptr;
+}
+
+void remove_other_samples(const fs::path& out, const Plan& plan) {
+  Stored stored = read_journal(out);
+  for (const PlannedCell& planned : plan.cells) {
+    for (const auto& [number, replicate] : planned.cell.replicates) stored.erase({planned.cell.id, number});
+  }
+  for (const auto& [key, replicate] : stored) {
+    // A damaged id must not name a file elsewhere.
+    fs::remove(out / "samples" / fs::path(fmt::format("{}-{}.npy", key.first, key.second)).filename());
+  }
+}
+
+/// The keys in which a stored replicate differs from the cell that is most like it.
+std::string differences_of(const Replicate& replicate, const Plan& plan) {
+  const io::Json stored = io::spec_to_json(replicate.spec);
+  std::vector<std::string> fewest;
+  for (const PlannedCell& planned : std::span(plan.cells).first(std::min<std::size_t>(plan.cells.size(), 1000))) {
+    const io::Json given = io::spec_to_json(planned.spec);
+    // What a run fills in for itself is no difference.
+    io::Json filled = stored;
+    filled.merge_patch(given);
+    std::vector<std::string> keys;
+    for (const char* key :
+         {"potential", "scheme", "init", "preconditioner", "dim", "chains", "steps", "step_size", "metrics"}) {
+      const bool is_chosen = key == std::string_view("steps")
+                                 ? planned.settles_after.has_value()
+                                 : key == std::string_view("step_size") && planned.spec.step_size == 0;
+      if (!is_chosen && filled[key] != stored[key]) keys.emplace_back(key);
+    }
+    if (keys.empty()) return "";
+    if (fewest.empty() || keys.size() < fewest.size()) fewest = keys;
+  }
+  return fmt::format(" (one has another {})", fmt::join(fewest, " and "));
 }
 
 void rewrite_journal(const fs::path& out, const Plan& plan) {
@@ -70,10 +108,12 @@ bool adopt_stored(const SweepOptions& options, Plan& plan) {
       stored.erase(found);
     }
   }
-  require(options.force || stored.empty(), "out", out.string(),
-          fmt::format("holds {} finished ensembles that this sweep does not have; choose another folder, or pass "
-                      "--force to discard them",
-                      stored.size()));
+  if (!options.force && !stored.empty()) {
+    require(false, "out", out.string(),
+            fmt::format("holds {} finished ensembles that this sweep does not have{}; choose another folder, or pass "
+                        "--force to discard them",
+                        stored.size(), differences_of(stored.begin()->second, plan)));
+  }
   return !stored.empty();
 }
 
@@ -95,7 +135,10 @@ Folder::Folder(const SweepOptions& options, Plan& plan)
     for (const char* below : {"", report::figures_name, "samples"}) io::remove_stale_files(out / below);
   }
 
-  if (adopt_stored(options, plan)) rewrite_journal(out, plan);
+  if (adopt_stored(options, plan)) {
+    remove_other_samples(out, plan);
+    rewrite_journal(out, plan);
+  }
   journal_.reset(std::fopen(path_.c_str(), "ae"));
   require_writable(journal_ != nullptr, {errno, std::generic_category()});
   require(!is_taken(journal_.get(), LOCK_EX), "out", out.string(), "the same shard is running in it");

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "input/checks.hpp"
 #include "io/mapped_file.hpp"
 #include "io/result_files.hpp"
 #include "io/spec_json.hpp"
@@ -63,6 +64,7 @@ void write_record(const fs::path& folder, const Sweep& grid, const SweepResult& 
   double measuring = 0;
   for (const Cell& cell : result.cells) {
     cells.push_back({{"id", cell.id},
+                     {"finished", cell.replicates.size()},
                      {"labels", cell.labels},
                      {"step_rule", cell.step_rule},
                      {"tuned_for", or_null(cell.tuned_for)}});
@@ -110,7 +112,8 @@ Settings settings_in(const fs::path& folder) {
 }
 
 SweepResult read_sweep(const fs::path& folder) {
-  SweepResult result = with_record(folder, [](const Json& record) {
+  std::size_t finished = 0;
+  SweepResult result = with_record(folder, [&](const Json& record) {
     SweepResult read{.interrupted = record.at("interrupted")};
     for (const auto& axis : record.at("sweep").items()) read.keys.push_back(axis.key());
     if (const Json& convergence = record.at("convergence"); !convergence.is_null()) {
@@ -119,12 +122,16 @@ SweepResult read_sweep(const fs::path& folder) {
     }
     for (const Json& each : record.at("cells")) {
       Cell& cell = read.cells.emplace_back(Cell{each.at("id"), each.at("labels"), each.at("step_rule")});
+      finished += each.at("finished").get<std::size_t>();
       cell.labels.resize(read.keys.size());
       if (const Json& epsilon = each.at("tuned_for"); !epsilon.is_null()) cell.tuned_for = epsilon.get<double>();
     }
     return read;
   });
   Stored stored = read_journal(folder);
+  require(!stored.empty() && stored.size() >= finished, "folder", folder.string(),
+          fmt::format("its {} has {} finished ensembles, and run.json counts {}; restore it, or run the sweep again",
+                      journal_name, stored.size(), finished));
   for (Cell& cell : result.cells) {
     for (auto at = stored.lower_bound({cell.id, 0}); at != stored.end() && at->first.first == cell.id; ++at) {
       cell.replicates[at->first.second] = std::move(at->second);

@@ -11,11 +11,8 @@
 #include "sweep/sweep_page.hpp"
 #include "sweep/tables.hpp"
 
-namespace mixula {
-
+namespace mixula::sweeping {
 namespace {
-
-using namespace sweeping;
 
 SweepResult result_of(const Sweep& grid, Plan plan, bool interrupted) {
   SweepResult result{.keys = plan.keys, .interrupted = interrupted};
@@ -88,11 +85,14 @@ SweepResult sweep_in(const ranks::Group& group, const Sweep& grid, const SweepOp
 }
 
 }  // namespace
+}  // namespace mixula::sweeping
+
+namespace mixula {
 
 SweepResult sweep(const Sweep& grid, const SweepOptions& options) {
   const ranks::Group group(options.ranks);
   SweepResult result;
-  group.together([&] { result = sweep_in(group, grid, options); });
+  group.together([&] { result = sweeping::sweep_in(group, grid, options); });
   return result;
 }
 
