@@ -11,6 +11,7 @@
 
 #include "io/disk_cache.hpp"
 #include "model/draws.hpp"
+#include "study/founders.hpp"
 #include "study/settling.hpp"
 #include "tuning/warm_up.hpp"
 
@@ -69,12 +70,12 @@ std::string key_of(Device& device, const Problem& problem, const ReferencePlan& 
     return std::hash<std::string_view>()(
         {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(double)});
   };
-  return fmt::format("reference {} {} dim {} chains {} steps {} {:016x} {:016x} {:016x}", version(),
+  return fmt::format("mala reference {} {} dim {} chains {} steps {} {:016x} {:016x} {:016x}", version(),
                      name_of(spec.backend), spec.dim, plan.chains, plan.most_steps, std::hash<std::string>()(what),
                      digest(starts.values), digest(energies));
 }
 
-/// A few chains find the target and learn its shape. Each of the first then starts a superchain, and the steps double
+/// A few chains find the target and learn its shape. Each founder then starts a superchain, and the steps double
 /// until two checks in a row find that the superchains have mixed, and that nothing has moved between them.
 ReferenceRun run_mala(Device& device, const Problem& problem, const ReferencePlan& plan, const Dense& starts) {
   constexpr Index settling_steps = 100;
@@ -84,7 +85,7 @@ ReferenceRun run_mala(Device& device, const Problem& problem, const ReferencePla
   upload(device, starts.values, scouts.states());
   // The checks below are stricter than the warm-up's own.
   static_cast<void>(tuning::warm_up(scouts, settling_steps));
-  const Dense founders = tuning::download_rows(device, scouts.states(), superchains);
+  const Dense founders = choose_founders(device, scouts, starts, superchains);
 
   tuning::Pilot pilot(device, with_own_noise(problem, 1), plan.chains, scouts.map());
   pilot.step_size = scouts.step_size;

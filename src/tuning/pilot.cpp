@@ -85,7 +85,8 @@ void Pilot::replace_stragglers() {
   const double middle = quantile(energies, 0.5);
   const double highest = middle + 10 * (middle - quantile(energies, 0.25)) + 20;
   const bool most_move = !accepted_.empty() && quantile(accepted_, 0.5) > 0;
-  const auto is_sound = [&](Index i) { return energies[i] <= highest && !(most_move && accepted_[i] == 0); };
+  // One that is stuck below most of the others has found a narrow part of the target.
+  const auto is_sound = [&](Index i) { return energies[i] <= (most_move && accepted_[i] == 0 ? middle : highest); };
 
   std::vector<Index> sound;
   for (Index i = 0; i < dealt_.rows; ++i) {

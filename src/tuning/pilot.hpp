@@ -36,7 +36,7 @@ class Pilot {
 
   [[nodiscard]] std::vector<double> energies();
 
-  /// Replaces the chains that are stuck, or far above the others, by copies of the others.
+  /// Replaces the chains that are far above the others, or stuck above most, by copies of the others.
   void replace_stragglers();
 
  private:
