@@ -4,8 +4,10 @@
 
 #include <mixula/error.hpp>
 
+#include <algorithm>
 #include <charconv>
 #include <map>
+#include <set>
 
 #include "input/nearest.hpp"
 
@@ -19,6 +21,22 @@ std::string_view array_of(std::string_view name) {
   const bool bracketed = name.ends_with(']');
   const std::size_t start = bracketed ? name.find('[') : name.find('.', name.find_last_not_of(".0123456789"));
   return start == std::string_view::npos || name.ends_with('.') ? "" : name.substr(0, start);
+}
+
+/// 2 and 1 for theta[2,1] and theta[2, 1]; none unless there are brackets with only such numbers.
+Positions bracketed_indices(std::string_view name) {
+  if (!name.ends_with(']') || array_of(name).empty()) return {};
+  Positions indices;
+  for (name.remove_prefix(array_of(name).size()); name != "]";) {
+    if (name.front() != '[' && name.front() != ',') return {};
+    name.remove_prefix(name.find_first_not_of(' ', 1));
+    int index = 0;
+    const auto [end, error] = std::from_chars(name.begin(), name.end(), index);
+    if (error != std::errc()) return {};
+    indices.push_back(index);
+    name = {end, name.end()};
+  }
+  return indices;
 }
 
 class ColumnIndex {
@@ -88,6 +106,27 @@ std::vector<std::int64_t> choose_columns(const std::vector<Column>& columns, con
   }
   if (chosen.empty()) throw InputError("none of its columns is left as a coordinate; name the columns to read");
   return chosen;
+}
+
+std::vector<std::string> spelt_with_dots(const std::vector<std::string>& names,
+                                         const std::vector<std::string>& others) {
+  std::set<std::string_view> dotted;
+  for (const std::string& name : others) {
+    if (!name.ends_with(']')) dotted.insert(array_of(name));
+  }
+  std::set<std::string_view> from_zero;
+  for (const std::string& name : names) {
+    if (dotted.contains(array_of(name)) && std::ranges::count(bracketed_indices(name), 0) > 0)
+      from_zero.insert(array_of(name));
+  }
+  std::vector<std::string> spelt;
+  spelt.reserve(names.size());
+  for (const std::string& name : names) {
+    Positions indices = bracketed_indices(name);
+    for (std::int64_t& index : indices) index += from_zero.contains(array_of(name)) ? 1 : 0;
+    spelt.push_back(indices.empty() ? name : fmt::format("{}.{}", array_of(name), fmt::join(indices, ".")));
+  }
+  return spelt;
 }
 
 }  // namespace mixula::io

@@ -17,4 +17,9 @@ struct Column {
 /// At least one position, none twice. The InputError that it throws does not name the file.
 [[nodiscard]] std::vector<std::int64_t> choose_columns(const std::vector<Column>& columns, const Selection& selection);
 
+/// b[2,1] as b.2.1, so that names can be matched with `others`. Where those have dots, which Stan counts from 1, an
+/// array in brackets that has an index 0 is counted from 1 too.
+[[nodiscard]] std::vector<std::string> spelt_with_dots(const std::vector<std::string>& names,
+                                                       const std::vector<std::string>& others);
+
 }  // namespace mixula::io

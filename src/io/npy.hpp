@@ -22,6 +22,7 @@ class NpyReader {
 
   [[nodiscard]] std::int64_t rows() const { return rows_; }
   [[nodiscard]] std::int64_t columns() const { return columns_; }
+  [[nodiscard]] std::int64_t chains() const { return chains_; }
 
   /// Row-major, of the `chosen` columns or else of all. Refuses a value that is not finite or is beyond `largest` in
   /// size.

@@ -1,13 +1,17 @@
 #include "io/sample_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <mixula/error.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 #include <numeric>
+#include <span>
+
+#include "io/column_choice.hpp"
 
 namespace mixula::io {
 namespace {
@@ -31,12 +35,52 @@ std::vector<double> read_weights(const SampleFile& file) {
   return std::move(table.values);
 }
 
+/// Keeps the columns at `sources`, in that order.
+void take_columns(Table& table, const std::vector<std::size_t>& sources) {
+  std::vector<double> row(sources.size());
+  auto out = table.values.begin();
+  for (auto first = table.values.begin(); first != table.values.end(); first += table.columns) {
+    std::ranges::transform(sources, row.begin(), [&](std::size_t j) { return first[std::ptrdiff_t(j)]; });
+    out = std::ranges::copy(row, out).out;
+  }
+  table.values.erase(out, table.values.end());
+  std::vector<std::string> names(sources.size());
+  std::ranges::transform(sources, names.begin(), [&](std::size_t j) { return table.names[j]; });
+  table.names = std::move(names);
+  table.columns = std::ssize(sources);
+}
+
+/// A parameter may have such a name too, but then its values are not whole.
+bool is_counter(const Table& table, std::size_t column) {
+  constexpr std::array<std::string_view, 6> names{"chain", "draw", "iteration", "Chain", "Draw", "Iteration"};
+  if (std::ranges::find(names, table.names[column]) == names.end()) return false;
+  for (std::size_t i = column; i < table.values.size(); i += table.columns) {
+    if (table.values[i] != std::floor(table.values[i])) return false;
+  }
+  return true;
+}
+
+void drop_counters(Table& table) {
+  std::vector<std::size_t> kept;
+  for (std::size_t j = 0; j < table.names.size(); ++j) {
+    if (!is_counter(table, j)) kept.push_back(j);
+  }
+  if (!kept.empty() && kept.size() < table.names.size()) take_columns(table, kept);
+}
+
+std::string placed_remark(std::span<const std::string> names) {
+  constexpr std::size_t most = 8;
+  return fmt::format(" (its columns {}{} matched by place)", fmt::join(names.first(std::min(names.size(), most)), " "),
+                     names.size() > most ? " ..." : "");
+}
+
 }  // namespace
 
 SampleTable read_sample(const SampleFile& file) {
   Selection selection{.columns = file.columns};
   if (!file.weights.empty()) selection.except = {file.weights};
   SampleTable sample{file.path, read_table(file.path, selection), {}};
+  if (file.columns.empty()) drop_counters(sample.points);
   if (file.weights.empty()) return sample;
 
   const std::vector<double> weights = read_weights(file);
@@ -58,29 +102,29 @@ SampleTable read_sample(const SampleFile& file) {
 
 void SampleTable::align_with(const std::vector<std::string>& names) {
   if (names.size() != points.names.size() || names == points.names) return;
+  const std::vector<std::string> wanted = spelt_with_dots(names, points.names);
+  const std::vector<std::string> own = spelt_with_dots(points.names, names);
   std::map<std::string_view, std::size_t> places;
-  for (std::size_t j = 0; j < names.size(); ++j) places[points.names[j]] = j;
+  for (std::size_t j = 0; j < own.size(); ++j) places[own[j]] = j;
   std::vector<std::size_t> sources;
   const std::string* misplaced = nullptr;
-  for (std::size_t j = 0; j < names.size(); ++j) {
-    const auto found = places.find(names[j]);
-    if (found == places.end() || names[j].empty()) continue;
-    if (points.names[j] != names[j]) misplaced = &names[j];
+  for (std::size_t j = 0; j < wanted.size(); ++j) {
+    const auto found = places.find(wanted[j]);
+    if (found == places.end() || wanted[j].empty()) continue;
+    if (own[j] != wanted[j]) misplaced = &points.names[found->second];
     sources.push_back(found->second);
     places.erase(found);
   }
-  if (misplaced == nullptr) return;
+  if (misplaced == nullptr) {
+    if (own != wanted) remark = placed_remark(points.names);
+    return;
+  }
   if (sources.size() < names.size()) {
     refuse(path, fmt::format("its column '{}' is in another place than that coordinate, and other names differ; list "
                              "the columns of the same coordinates in one order, under names that match",
                              *misplaced));
   }
-  std::vector<double> row(names.size());
-  for (auto first = points.values.begin(); first != points.values.end(); first += points.columns) {
-    std::ranges::transform(sources, row.begin(), [&](std::size_t j) { return first[std::ptrdiff_t(j)]; });
-    std::ranges::copy(row, first);
-  }
-  points.names = names;
+  take_columns(points, sources);
 }
 
 void SampleTable::require_range(int scalar_bytes) const {

@@ -40,6 +40,7 @@ Table read_npy_table(const MappedFile& file, const Selection& selection) {
     file.refuse(error.what());
   }
   Table table{.names = {}, .rows = array.rows(), .columns = std::ssize(chosen), .values = {}};
+  if (array.chains() > 1) table.draws_per_chain = table.rows / array.chains();
   table.values.reserve(table.rows * table.columns);
   constexpr std::int64_t values_at_once = std::int64_t{1} << 20;
   const std::int64_t rows_at_once = std::max<std::int64_t>(1, values_at_once / array.columns());

@@ -12,7 +12,8 @@ struct Table {
   std::vector<std::string> names;  ///< Empty for a file without a header.
   std::int64_t rows = 0;
   std::int64_t columns = 0;
-  std::vector<double> values;  ///< Row-major, all finite.
+  std::vector<double> values;        ///< Row-major, all finite.
+  std::int64_t draws_per_chain = 1;  ///< Of an array of chains x draws x dim.
 };
 
 /// An entry is a column's name, the name of an array such as Stan's theta.1, theta.2, or a number counted from 0.

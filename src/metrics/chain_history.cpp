@@ -11,6 +11,8 @@ namespace mixula::metrics {
 using backend::extents;
 using backend::Matrix;
 
+constexpr const char* no_groups = "needs superchain_size or two draws after the burn-in";
+
 ChainHistory::ChainHistory(const Context& context)
     : context_(context),
       storage_(context.device,
@@ -109,7 +111,7 @@ Readings ChainHistory::nested_rhat() const {
   const double groups = chains / size;
   const Index dim = context_.states.columns;
   if (groups < 2) return Readings(dim, {.method = "needs two superchains"});
-  if (size == 1 && draws_ < 2) return Readings(dim, {.method = "needs superchain_size or two draws after the burn-in"});
+  if (size == 1 && draws_ < 2) return Readings(dim, {.method = no_groups});
   const double relative_variance = 2 / (groups - 1);
   // Chains that have forgotten their start differ as much within a superchain as between two.
   const double chance =
@@ -133,6 +135,7 @@ Readings ChainHistory::nested_rhat() const {
 Readings ChainHistory::effective_size() const {
   const double groups = double(context_.states.rows) / double(context_.spec.superchain_size);
   if (groups < 2) return Readings(context_.states.columns, {.method = "needs two superchains"});
+  if (context_.spec.superchain_size == 1 && draws_ < 2) return Readings(context_.states.columns, {.method = no_groups});
   const std::string method = "variance over that of the mean from " + extent();
   Readings readings;
   for (const Levels& level : levels()) {

@@ -43,7 +43,7 @@ HeldSide::HeldSide(backend::Device& device, const Spread& extents, std::string d
 HeldSide::HeldSide(backend::Device& device, const io::SampleTable& table, int scalar_bytes, std::string_view name,
                    bool is_random)
     : HeldSide(device, extents(table.points.rows, table.points.columns, scalar_bytes),
-               fmt::format("{} rows of {}", table.points.rows, name)) {
+               fmt::format("{} rows of {}{}", table.points.rows, name, table.remark)) {
   table.require_range(scalar_bytes);
   upload_rows(device, table.points.values, points_.view());
   side_.is_random = is_random;

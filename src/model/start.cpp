@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "input/checks.hpp"
-#include "io/table.hpp"
+#include "io/sample_file.hpp"
 #include "model/parameters.hpp"
 
 namespace mixula::model {
@@ -37,8 +37,10 @@ Start exact_draws(Parameters& /*parameters*/, const Target& target, Index /*dim*
   return {.from_target = true, .mean = {target.centre}};
 }
 
-Start file(Parameters& parameters, const Target& /*target*/, Index dim, double /*width*/) {
-  io::Table table = io::read_table(parameters.text("path"), {.columns = parameters.columns("columns"), .except = {}});
+Start file(Parameters& parameters, const Target& target, Index dim, double /*width*/) {
+  io::SampleTable given = io::read_sample({parameters.text("path"), parameters.columns("columns")});
+  given.align_with(target.coordinate_names);
+  io::Table& table = given.points;
   parameters.require(table.columns == dim, "path", fmt::format("it has {} columns, but dim = {}", table.columns, dim));
   const auto sample = std::make_shared<Dense>(Dense{table.rows, dim, std::move(table.values)});
   Dense offsets = *sample;

@@ -60,6 +60,7 @@ Comparison compare(const SampleFile& sample, const SampleFile& reference, const 
   other.align_with(own.points.names);
   spec.dim = own.points.columns;
   spec.chains = own.points.rows;
+  if (spec.superchain_size == 1 && sample.weights.empty()) spec.superchain_size = own.points.draws_per_chain;
   check();
   require(own.shares.empty() || spec.superchain_size == 1, "superchain_size", spec.superchain_size,
           "rows with weights form no superchains");
