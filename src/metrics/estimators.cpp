@@ -24,7 +24,7 @@ struct Subsample {
 
 bool has_exact_moments(const model::Problem* problem) {
   return problem != nullptr && problem->spec.reference.empty() && problem->target.has_profile() &&
-         problem->laws.first_infinite_moment > 2;
+         problem->laws.first_infinite_moment > 4;
 }
 
 Estimators::Estimators(backend::Device& device, const Spec& spec, Side sample, ReferenceMaker make_reference,

@@ -143,10 +143,15 @@ Reading GaussianFits::kl(const MomentFit& sample) {
   const double overcount =
       2 * std::pow(width * (1 / n + b), 2) - (a / n + 2 * width * width * b / n + std::pow((2 * width - 1) * b, 2));
   // Tails heavier than a Gaussian's leave a bias in the value. Whitening by a fit's own covariance hides some of them.
-  const double unseen = 1 / (1 - d / batched_rows(sample));
-  const double excess = std::max(kl_noise_->mean - d * (d + 3) / 4, 0.0) * unseen;
-  return {(quadratic - d + log_ratio) / 2, error_from_influence(influence, overcount * kl_noise_->variance),
-          (a + b) * (excess + degenerate_floor(kl_noise_->variance + kl_noise_->variance_of_mean)),
+  const auto floor_from = [&](const FitNoise& noise, double rows) {
+    const double excess = std::max(noise.mean - d * (d + 3) / 4, 0.0) / (1 - d / rows);
+    return (a + b) * (excess + degenerate_floor(noise.variance + noise.variance_of_mean));
+  };
+  double floor = floor_from(*kl_noise_, batched_rows(sample));
+  // In a heavy tail either sample may be the one to have met the farthest points.
+  if (!reference_.is_exact())
+    floor = std::max(floor, say_in_floor(n, m) * std::max(width, 1.0) * floor_from(noise_of_kl(sample, own->map), n));
+  return {(quadratic - d + log_ratio) / 2, error_from_influence(influence, overcount * kl_noise_->variance), floor,
           "debiased Gaussian KL from " + compared(sample)};
 }
 
@@ -190,13 +195,22 @@ GaussianFits::Squared GaussianFits::squared_bures(const MomentFit& sample, doubl
   // The next order in dim / rows: fitted eigenvalues spread out, which lowers the noise read from them, and the
   // distance grows a little faster than its quadratic form.
   const auto d = double(sample.dim());
-  const double weight =
-      (1 / sample.rows + 1 / reference_.rows) * (1 + d / batched_rows(sample) + d / (4 * sample.rows));
+  const auto weight_for = [&](double rows) {
+    return (1 / sample.rows + 1 / reference_.rows) * (1 + d / rows + d / (4 * sample.rows));
+  };
+  const auto floor_from = [&](const FitNoise& noise, double rows) {
+    return weight_for(rows) * (noise.mean + degenerate_floor(noise.variance + noise.variance_of_mean, risk));
+  };
+  double floor = floor_from(*bures_noise_, batched_rows(sample));
+  if (!reference_.is_exact()) {
+    const Spectrum own = positive_spectrum(sample.moments.covariance);
+    floor = std::max(floor, say_in_floor(sample.rows, reference_.rows) *
+                                floor_from(noise_of_squared_bures(sample, own.vectors, own.values), sample.rows));
+  }
+  const double weight = weight_for(batched_rows(sample));
   const double null_variance = bures_noise_->variance * weight * weight;
   const Reading reading{std::max(squared, 0.0),
-                        error_from_influence(influence, null_variance * std::pow(overlap / reference_trace, 2)),
-                        bures_noise_->mean * weight +
-                            degenerate_floor(null_variance + bures_noise_->variance_of_mean * weight * weight, risk),
+                        error_from_influence(influence, null_variance * std::pow(overlap / reference_trace, 2)), floor,
                         "Bures-Wasserstein distance from " + compared(sample)};
   return {reading, bures_noise_->mean * weight};
 }

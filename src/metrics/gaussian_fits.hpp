@@ -21,7 +21,7 @@ struct Whitening {
 [[nodiscard]] double log_determinant_bias(double rows, Index dim);
 
 /// Where a fit has too few rows or a singular covariance, the value is missing and the method says so. Standard
-/// errors cover both fits. Floors come from the reference's batches, or from the sample's if the reference is exact.
+/// errors cover both fits. A floor is the higher of those that each fit's batches give.
 class GaussianFits {
  public:
   /// Of a sample, or MomentFit::exact.

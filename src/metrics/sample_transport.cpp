@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "metrics/degenerate.hpp"
 #include "metrics/view_costs.hpp"
 #include "model/special.hpp"
 
@@ -39,6 +40,37 @@ double relative_variance(std::span<const double> values) {
 /// E |z|^order for a standard normal.
 double absolute_moment(double order) { return std::exp2(order / 2) * std::tgamma((order + 1) / 2) / std::sqrt(pi); }
 
+/// Batches tell how the views' errors go together. But they miss far points, so the sketch may raise each view's.
+std::vector<double> with_far_points(std::vector<double> sums, const Batching& batching, const SortedSketch& sketch,
+                                    double order) {
+  for (Index view = 0; view < std::ssize(sums) / batching.count; ++view) {
+    const std::span<double> own = std::span(sums).subspan(view * batching.count, batching.count);
+    const double variance = sketch.variance_of_cost(view, order);
+    if (!(variance > batching.variance_from(own))) continue;
+    if (batching.variance_from(own) == 0) {
+      std::ranges::fill(own, 0);
+      own.front() = 1;
+    }
+    const double factor = std::sqrt(variance / batching.variance_from(own));
+    const double first = own.front();
+    for (double& sum : own) sum = (sum - first) * factor;
+  }
+  return sums;
+}
+
+/// In a heavy tail the farthest points decide, and either sample may be the one to have met them. So a perfect sample's
+/// mean cost is also found from the law of the measured one, which counts for less where it is the smaller.
+std::vector<double> own_null_means(const SortedSketch& sketch, Index views, const Batching& own, const Batching& other,
+                                   double order) {
+  std::vector<double> means(views);
+  if (own.count < 2 * lags) return means;
+  for (Index view = 0; view < views; ++view) {
+    means[view] =
+        say_in_floor(double(own.size), double(other.size)) * absolute_moment(order) * sketch.noise(view, order);
+  }
+  return means;
+}
+
 }  // namespace
 
 SampleTransport::Batched::Batched(backend::Device& device, const Side& given)
@@ -48,6 +80,8 @@ SampleTransport::SampleTransport(const Context& context, const Side& sample, con
     : context_(context),
       chains_(context.device, sample),
       reference_(context.device, reference),
+      chains_sketch_(context.device, sample.even.rows, reference.even.rows),
+      reference_sketch_(context.device, reference.even.rows, sample.even.rows),
       reference_is_random_(reference.is_random),
       views_(std::move(views)) {
   // Both samples' keys and a spare copy, each with at most as many again in batches, and the view itself.
@@ -156,15 +190,17 @@ std::vector<double> SampleTransport::take(const Turn& turn, double order, NullCo
   const std::vector<NullCost> found =
       null_is_known ? std::vector<NullCost>(count) : add_null_costs(other, order, out, null);
   const std::vector<double> costs = sums(count, longer, transport_between(own.keys, other.keys, order), out);
-  const auto influence = [&, &out = out](const Sorted& moved, const Sorted& fixed) {
-    return sums(moved.batches.rows, moved.batches.columns,
-                backend::BatchInfluence{moved.batches, moved.batches.rows / count, moved.keys, fixed.keys, order}, out);
+  const auto influence = [&, &out = out, &spare = spare](const Sorted& moved, const Sorted& fixed,
+                                                         const Batching& batching, SortedSketch& sketch) {
+    sketch.take(moved.keys, fixed.keys, spare);
+    const backend::BatchInfluence pass{moved.batches, batching.count, moved.keys, fixed.keys, order};
+    return with_far_points(sums(moved.batches.rows, moved.batches.columns, pass, out), batching, sketch, order);
   };
-  const std::vector<double> of_chains = influence(own, other);
-  const std::vector<double> of_reference = reference_is_random_ ? influence(other, own) : std::vector<double>();
-  // Past order 2 the farthest points decide, and in a heavy tail either sample may be the one to have met them.
-  const bool asks_both = order > 2 && chains_.batching.count >= 2 * lags;
-  const std::vector<double> own_means = asks_both ? null_means(own.keys, order, out) : std::vector<double>(count);
+  const std::vector<double> of_chains = influence(own, other, chains_.batching, chains_sketch_);
+  const std::vector<double> of_reference =
+      reference_is_random_ ? influence(other, own, reference_.batching, reference_sketch_) : std::vector<double>();
+  const std::vector<double> own_means =
+      own_null_means(chains_sketch_, count, chains_.batching, reference_.batching, order);
   std::vector<double> numbers;
   for (Index view = 0; view < count; ++view) {
     numbers.insert(numbers.end(),

@@ -7,6 +7,7 @@
 
 #include "metrics/context.hpp"
 #include "metrics/influence.hpp"
+#include "metrics/sorted_sketch.hpp"
 #include "metrics/views.hpp"
 
 namespace mixula::metrics {
@@ -86,6 +87,8 @@ class SampleTransport {
   Context context_;
   Batched chains_;
   Batched reference_;
+  SortedSketch chains_sketch_;
+  SortedSketch reference_sketch_;
   bool reference_is_random_;
   Views views_;
   std::vector<Turn> turns_;
