@@ -53,12 +53,20 @@ bool uses_reference(const Metric& metric, const Spec& spec, const model::Problem
          (!problem->keeps_symmetry() && spec.reference.empty() && spec.dim > 1);
 }
 
-/// Whether the value may rest on the rows that weights leave by chance.
-bool rests_on_thinned_rows(const Metric& metric, const Estimators& estimators, Kind kind) {
-  const bool has_weights =
-      estimators.sample().is_weighted() ||
-      (estimators.reference_is_weighted() && uses_reference(metric, estimators.spec(), estimators.problem()));
-  return has_weights && !metric.takes_weights && !(metric.distance && kind == Kind::exact);
+/// What rests on the rows that weights leave by chance, and how many those are; empty if nothing does.
+std::string thinning_remark(const Metric& metric, Estimators& estimators, Kind kind) {
+  const bool is_value_exact = metric.takes_weights || (metric.distance && kind == Kind::exact);
+  if (metric.takes_weights && !metric.thins_for_errors) return "";
+  std::string counts;
+  const auto count = [&](const Side& side) {
+    if (side.is_weighted())
+      counts += fmt::format("{}{} of {}", counts.empty() ? "" : " and ", side.even.rows, side.given.points.rows);
+  };
+  count(estimators.sample());
+  if (estimators.reference_is_weighted() && uses_reference(metric, estimators.spec(), estimators.problem()))
+    count(estimators.reference());
+  if (counts.empty()) return "";
+  return fmt::format(" ({}rows thinned by weight to {})", is_value_exact ? "error and floor from " : "", counts);
 }
 
 Readings read(const Metric& metric, Estimators& estimators, bool diverged) {
@@ -103,7 +111,7 @@ std::vector<Estimate> Measurer::measure(const std::vector<std::string>& names, I
   for (const std::string& name : names) {
     const Metric& metric = metric_named(name);
     const Kind kind = kind_of(metric, *estimators_);
-    const char* remark = rests_on_thinned_rows(metric, *estimators_, kind) ? " (rows thinned by weight)" : "";
+    const std::string remark = thinning_remark(metric, *estimators_, kind);
     Index row = 0;
     for (Reading& reading : read(metric, *estimators_, diverged)) {
       estimates.push_back({label_of(metric, spec, row++), unless_missing(reading.value),

@@ -6,6 +6,7 @@
 #include "input/checks.hpp"
 #include "metrics/chain_moments.hpp"
 #include "metrics/marginal_shapes.hpp"
+#include "metrics/weighted_summaries.hpp"
 
 namespace mixula::metrics {
 namespace {
@@ -29,6 +30,33 @@ Reading best_estimate(Estimators& estimators, const Distance& distance) {
   return best_bound({std::move(by_laws), estimators.to_reference().best(distance, floor_risk / 2)});
 }
 
+/// A distance to the target that exists only if that has a moment of this distance's order. One to a file always does.
+Metric needing_moment(const DistanceOf& distance, Metric metric) {
+  metric.estimate = [distance, estimate = std::move(metric.estimate)](Estimators& all) {
+    const Distance own = distance(all.spec());
+    if (own.family == Family::wasserstein && all.problem() != nullptr && all.spec().reference.empty() &&
+        own.order >= all.problem()->laws.first_infinite_moment) {
+      throw Unavailable("the target has no moment of this order");
+    }
+    return estimate(all);
+  };
+  return metric;
+}
+
+/// One that SampleTransport gives.
+Metric sorted(const DistanceOf& distance, Metric metric) {
+  metric.thins_for_errors = true;
+  return needing_moment(distance, std::move(metric));
+}
+
+Metric or_weighted(Readings (WeightedSummaries::*read)() const, Metric metric) {
+  metric.takes_weights = true;
+  metric.estimate = [read, estimate = std::move(metric.estimate)](Estimators& all) {
+    return all.sample().is_weighted() ? (WeightedSummaries(all.context(), all.sample().given).*read)() : estimate(all);
+  };
+  return metric;
+}
+
 Metric to_target(CatalogEntry entry, const DistanceOf& distance) {
   const auto estimate = [distance](Estimators& all) -> Readings { return {best_estimate(all, distance(all.spec()))}; };
   return {.entry = std::move(entry), .input = Input::target, .estimate = estimate, .distance = distance};
@@ -47,14 +75,15 @@ Metric chi2(CatalogEntry entry) {
 
 Metric of_marginals(CatalogEntry entry, const DistanceOf& distance, Kind kind) {
   const auto estimate = [distance](Estimators& all) { return all.to_reference().of_marginals(distance(all.spec())); };
-  return {std::move(entry), Input::reference, estimate, Rows::per_coordinate, kind, kind == Kind::exact};
+  return sorted(distance,
+                {std::move(entry), Input::reference, estimate, Rows::per_coordinate, kind, kind == Kind::exact});
 }
 
 Metric of_radii(CatalogEntry entry, const DistanceOf& distance) {
   const auto estimate = [distance](Estimators& all) -> Readings {
     return {all.to_reference().of_radii(distance(all.spec()), floor_risk)};
   };
-  return {std::move(entry), Input::reference, estimate, Rows::one, Kind::exact, true};
+  return sorted(distance, {std::move(entry), Input::reference, estimate, Rows::one, Kind::exact, true});
 }
 
 template <class Estimate>
@@ -112,19 +141,26 @@ Reading sinkhorn(Estimators& estimators) {
 
 std::vector<Metric> make_table() {
   using E = Estimators;
+  using W = WeightedSummaries;
   const DistanceOf w1 = fixed(Family::wasserstein, 1);
   const DistanceOf w2 = fixed(Family::wasserstein, 2);
   return {
-      by_coordinate({"mean", "E x_j, a row for each coordinate"}, &ColumnMoments::mean_reading),
-      by_coordinate({"variance", "Var x_j, a row for each coordinate"}, &ColumnMoments::variance_reading),
-      {{"covariance", "Cov(x_i, x_j), a row for each j <= i"}, Input::covariance, covariance, Rows::per_pair},
-      of_shape({"skewness", "of each coordinate"}, skewness),
-      of_shape({"kurtosis", "of each coordinate, less 3"}, excess_kurtosis),
-      of_shape({"quantiles", "of each coordinate, at the levels of the key quantiles"}, quantiles, Rows::per_quantile),
-      single({"r2", "E |x|^2"}, Input::sample,
-             [](E& all) { return norm_moment(all.context(), all.context().states, 0, 2); }),
-      single({"m_s", "E (1 + |x|^2)^(s/2), s = moment_order"}, Input::sample,
-             [](E& all) { return norm_moment(all.context(), all.context().states, 1, all.spec().moment_order); }),
+      or_weighted(&W::mean, by_coordinate({"mean", "E x_j, a row for each coordinate"}, &ColumnMoments::mean_reading)),
+      or_weighted(&W::variance,
+                  by_coordinate({"variance", "Var x_j, a row for each coordinate"}, &ColumnMoments::variance_reading)),
+      or_weighted(
+          &W::covariance,
+          {{"covariance", "Cov(x_i, x_j), a row for each j <= i"}, Input::covariance, covariance, Rows::per_pair}),
+      or_weighted(&W::skewness, of_shape({"skewness", "of each coordinate"}, skewness)),
+      or_weighted(&W::kurtosis, of_shape({"kurtosis", "of each coordinate, less 3"}, excess_kurtosis)),
+      or_weighted(&W::quantiles, of_shape({"quantiles", "of each coordinate, at the levels of the key quantiles"},
+                                          quantiles, Rows::per_quantile)),
+      or_weighted(&W::r2, single({"r2", "E |x|^2"}, Input::sample,
+                                 [](E& all) { return norm_moment(all.context(), all.context().states, 0, 2); })),
+      or_weighted(&W::m_s, single({"m_s", "E (1 + |x|^2)^(s/2), s = moment_order"}, Input::sample,
+                                  [](E& all) {
+                                    return norm_moment(all.context(), all.context().states, 1, all.spec().moment_order);
+                                  })),
       single({"energy", "E U(x)"}, Input::potential,
              [](E& all) { return all.potential().energy_moments(all.context().states).mean_reading(); }),
       single({"grad_norm", "E |grad U|"}, Input::gradients,
@@ -156,9 +192,9 @@ std::vector<Metric> make_table() {
           [](E& all) { return all.fisher()(all.potential().gradients()); }, Kind::lower_bound),
       of_marginals({"kl_marginal", "KL of each coordinate, from below"}, fixed(Family::kl), Kind::lower_bound),
       of_projection({"kl_projected", "KL along a fitted direction, from below"}, {Family::kl}),
-      single(
-          {"kl_gaussian", "KL between the Gaussians of the same moments"}, Input::reference_moments,
-          [](E& all) { return all.gaussian_fits().kl(all.sample_fit()); }, Kind::proxy),
+      needing_moment(w2, single(
+                             {"kl_gaussian", "KL between the Gaussians of the same moments"}, Input::reference_moments,
+                             [](E& all) { return all.gaussian_fits().kl(all.sample_fit()); }, Kind::proxy)),
       single(
           {"kl_knn", "KL from nearest neighbours; for a few dimensions only"}, Input::reference,
           [](E& all) { return all.neighbours(); }, Kind::proxy),
@@ -174,17 +210,18 @@ std::vector<Metric> make_table() {
       of_radii({"w1_radial", "w1 of the distance from the reference's mean"}, w1),
       of_radii({"w2_radial", "w2 of that distance"}, w2),
       of_radii({"w_beta_radial", "w_beta of that distance"}, of_order_beta),
-      single(
-          {"sliced_w2", "root mean square of W2 along random directions"}, Input::reference,
-          [](E& all) { return all.to_reference().sliced_w2(); }, Kind::exact, true),
-      of_projection({"max_sliced_w2", "W2 along a fitted direction"}, {Family::wasserstein, 2}),
-      single(
-          {"bures", "W2 between the Gaussians of the same moments"}, Input::reference_moments,
-          [](E& all) { return all.gaussian_fits().bures(all.sample_fit()); }, Kind::lower_bound),
-      single({"sinkhorn", "Sinkhorn divergence for the squared distance"}, Input::reference, sinkhorn, Kind::proxy,
-             true),
+      sorted(w2, single(
+                     {"sliced_w2", "root mean square of W2 along random directions"}, Input::reference,
+                     [](E& all) { return all.to_reference().sliced_w2(); }, Kind::exact, true)),
+      needing_moment(w2, of_projection({"max_sliced_w2", "W2 along a fitted direction"}, {Family::wasserstein, 2})),
+      needing_moment(w2, single(
+                             {"bures", "W2 between the Gaussians of the same moments"}, Input::reference_moments,
+                             [](E& all) { return all.gaussian_fits().bures(all.sample_fit()); }, Kind::lower_bound)),
+      needing_moment(w2, single({"sinkhorn", "Sinkhorn divergence for the squared distance"}, Input::reference,
+                                sinkhorn, Kind::proxy, true)),
       of_kernel({"mmd", "squared maximum mean discrepancy, with a Gaussian kernel"}, KernelDistance::Kind::mmd),
-      of_kernel({"energy_distance", "2 E |x - y| - E |x - x'| - E |y - y'|"}, KernelDistance::Kind::energy),
+      needing_moment(
+          w1, of_kernel({"energy_distance", "2 E |x - y| - E |x - x'| - E |y - y'|"}, KernelDistance::Kind::energy)),
   };
 }
 

@@ -29,6 +29,8 @@ struct Metric {
   bool takes_weights = false;
   /// Of a metric of the target, whose kind follows from the problem.
   std::function<Distance(const Spec&)> distance{};
+  /// Whether its error and floor come from the rows of equal weight, though its value takes weights.
+  bool thins_for_errors = false;
 };
 
 [[nodiscard]] const Metric& metric_named(std::string_view name);
