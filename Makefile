@@ -14,7 +14,7 @@ run: configure
 
 test: configure
 	cmake --build --preset $(PRESET)
-	ctest --preset $(PRESET) --no-tests=error
+	ctest --preset $(PRESET) --no-tests=error --parallel $$(nproc)
 
 bench: configure
 	cmake --build --preset $(PRESET) --target mixula_program mixula_bench

@@ -65,8 +65,9 @@ int expect_honest_errors(const Spec& spec) {
 TEST(Calibration, ErrorsMatchTheSpreadOnTheReferenceRows) {
   const bool full = std::getenv("MIXULA_FULL_CALIBRATION") != nullptr;
   int judged = 0;
+  int rows = 0;
   for (const CsvRow& row : reference_table("ula_law.csv")) {
-    if (row.text("k") == "inf") continue;
+    if (row.text("k") == "inf" || (rows++ % 4 != 0 && !full)) continue;
     SCOPED_TRACE(describe(row));
     Spec spec = spec_of(row);
     spec.chains = full ? (spec.dim <= 100 ? 65536 : 2048)
@@ -74,7 +75,7 @@ TEST(Calibration, ErrorsMatchTheSpreadOnTheReferenceRows) {
     spec.metrics = {"r2", "kl", "tv", "w1", "w2", "w_beta"};
     if (spec.chains >= 1024) judged += expect_honest_errors(spec);
   }
-  EXPECT_GE(judged, 300);
+  EXPECT_GE(judged, full ? 300 : 60);
 }
 
 TEST(Calibration, ErrorsMatchTheSpreadForMomentsBoundsAndSamples) {

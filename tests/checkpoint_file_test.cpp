@@ -135,7 +135,7 @@ TEST(CheckpointTimer, KeepsTheCostToAFewPercentOfAnyRun) {
       study::CheckpointTimer timer({}, bytes);
       double writing = 0;
       double now = 0;
-      for (; now < 1e7; now += 10) {
+      for (; now < 1e7; now += 10) {  // NOLINT(*-float-loop-counter,cert-flp30-c): a clock
         if (!timer.is_due(now)) continue;
         timer.note_written(now, now + bytes / bytes_per_second);
         writing += bytes / bytes_per_second;

@@ -114,6 +114,7 @@ TEST_P(Compare, WholeWeightsEqualRepeatedRows) {
 TEST_P(Compare, AnEstimatorWithoutWeightsSeesTheWeightedLawAndSaysHow) {
   const Points proposal = normal_points(sized(20000, 4000), 1, 3);
   std::vector<double> weights;
+  weights.reserve(proposal.values.size());
   for (const double x : proposal.values) weights.push_back(std::exp(x));
   const Figures kl = one(file(normal_points(1000, 1, 4)), file(proposal, weights), "kl_gaussian");
   EXPECT_NEAR(kl.value, 0.5, 4.5 * kl.error);

@@ -61,6 +61,7 @@ TEST_P(Moments, NestedRhatAgreesWithArviz) {
     metrics::ChainHistory history({device(), workspace(), spec, states});
     for (Index draw = 0; draw < 9; ++draw) {
       std::vector<double> values;
+      values.reserve(states.size());
       for (Index i = 0; i < states.size(); ++i) values.push_back(draws(i / 3 * 9 + draw, i % 3));
       upload(device(), values, states);
       history.record();

@@ -35,6 +35,7 @@ TEST_P(Noise, TheStartHasItsOwnStream) {
   Spec spec = forgetful(11, 200, 77);
   spec.first_chain = 1000;
   std::vector<double> expected;
+  expected.reserve(std::size_t{11} * 200);
   for (std::uint32_t i = 0; i < 11 * 200; ++i) expected.push_back(plain::normal(77, 1, 0, 1000 + i / 11, i % 11));
   expect_same_to_rounding(Ensemble(spec).states(), expected, spec, 1);
 }

@@ -143,6 +143,7 @@ TEST(Curves, HaveTheirBandFloorAndExactLine) {
   report::add_curve(figure, {{1, 2}, {10, 5}, {1, missing}, {0.1, 0.1}, {9, 6}}, "a");
   report::add_curve(figure, {{1, 2}, {10, 5}, {}, {missing, missing}}, "b", 1);
   std::vector<Style> styles;
+  styles.reserve(figure.series.size());
   for (const Series& series : figure.series) styles.push_back(series.style);
   ASSERT_THAT(styles, ElementsAre(Style::curve, Style::curve, Style::exact, Style::floor));
   EXPECT_THAT(figure.series[0].low, ElementsAre(testing::DoubleEq(8.04), testing::IsNan()));

@@ -53,7 +53,7 @@ MIXULA_ON_EACH_PLATFORM(Tuning);
 
 TEST(Preconditioner, RandomScalesAreLearntFromAnyStart) {
   std::mt19937_64 random(3);
-  const auto decades = [&](int span) { return std::pow(10.0, double(random() % (200 * span)) / 100 - span); };
+  const auto decades = [&](int span) { return std::pow(10.0, double(random() % (200UL * span)) / 100 - span); };
   for (int trial = 0; trial < 12; ++trial) {
     SCOPED_TRACE(trial);
     std::vector<double> means(2 + random() % 9);

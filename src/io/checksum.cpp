@@ -25,7 +25,7 @@ namespace {
 std::uint32_t checksum(std::string_view bytes, std::uint32_t before) {
   constexpr std::uint32_t polynomial = 0x82F6'3B78;
   std::uint32_t remainder = ~before;
-  if (__builtin_cpu_supports("sse4.2") != 0) remainder = take_words(bytes, remainder);
+  if (__builtin_cpu_supports("sse4.2")) remainder = take_words(bytes, remainder);
   for (const char byte : bytes) {
     remainder ^= static_cast<unsigned char>(byte);
     for (int bit = 0; bit < 8; ++bit) remainder = (remainder >> 1) ^ (remainder % 2 * polynomial);

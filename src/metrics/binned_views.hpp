@@ -18,7 +18,7 @@ class BinnedViews {
 
  private:
   /// The share of the points at or under each edge of each view. The reference's turn also sets the edges.
-  [[nodiscard]] std::vector<double> shares_below(const Spread& points, bool sets_edges);
+  [[nodiscard]] std::vector<double> shares_below(const Spread& all, bool sets_edges);
 
   Context context_;
   Spread sample_;

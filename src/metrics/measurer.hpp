@@ -76,7 +76,7 @@ void check_metrics(const std::vector<std::string>& names, const Spec& spec, cons
 [[nodiscard]] bool uses_draws(const Spec& spec);
 
 /// An upper bound on the device memory that the spec's metrics need, with a reference of so many rows.
-[[nodiscard]] double bytes_for_measuring(const Spec& spec, const model::Problem* problem, const Spread& states,
+[[nodiscard]] double bytes_for_measuring(const Spec& spec, const model::Problem* problem, const Spread& all,
                                          Index reference_rows);
 
 [[nodiscard]] std::vector<CatalogEntry> metric_entries();

@@ -28,7 +28,7 @@ class SampleTransport {
 
  private:
   struct Batched {
-    Batched(backend::Device& device, const Side& side);
+    Batched(backend::Device& device, const Side& given);
 
     Side side;
     Spread points;

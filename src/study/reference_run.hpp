@@ -23,6 +23,6 @@ struct ReferenceRun {
 };
 
 /// Takes the result from the disk cache if it is there. It does not depend on the spec's seed.
-[[nodiscard]] ReferenceRun run_reference(backend::Device& device, const model::Problem& problem);
+[[nodiscard]] ReferenceRun run_reference(backend::Device& device, const model::Problem& given);
 
 }  // namespace mixula

@@ -31,16 +31,15 @@ bool StuckCheck::is_stuck(const Replicate& replicate) {
   if (how_ == BiasCheck::none || replicate.spec.init.name == "target") return false;
   const double fewer =
       how_ == BiasCheck::is_zero ? 1 : double(replicate.spec.chains) / double(few_of(replicate.spec.chains));
-  for (const Estimate& own : replicate.measurements.back().estimates) {
+  return std::ranges::any_of(replicate.measurements.back().estimates, [&](const Estimate& own) {
     const Distance* distance = find_distance(own.metric);
-    if (distance == nullptr || !own.value || !own.floor) continue;
+    if (distance == nullptr || !own.value || !own.floor) return false;
     const double unresolved = 3 * *own.floor * std::pow(fewer, distance->order() / 2);
-    if (*own.value < unresolved) continue;
+    if (*own.value < unresolved) return false;
     const Estimate bias = bias_after(replicate, own.metric);
     const double noise = std::hypot(own.standard_error.value_or(0), bias.standard_error.value_or(0));
-    if (bias.value && *own.value > 1.25 * *bias.value + std::max(5 * noise, unresolved)) return true;
-  }
-  return false;
+    return bias.value && *own.value > 1.25 * *bias.value + std::max(5 * noise, unresolved);
+  });
 }
 
 }  // namespace mixula::sweeping

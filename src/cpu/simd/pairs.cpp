@@ -8,7 +8,7 @@ namespace mixula::cpu {
 namespace HWY_NAMESPACE {
 
 template <class T, int Width>
-MIXULA_HD bool any_lane(const PackMask<T, Width>& mask) {
+MIXULA_HD bool any_lane(const PackMask<T, Width>& mask) {  // NOLINT(*-internal-linkage): ADL must find it
   auto either = mask.part[0];
   MIXULA_UNROLL
   for (int i = 1; i < Width; ++i) either = hn::Or(either, mask.part[i]);
