@@ -1,5 +1,6 @@
 // The law of the chains against values from quadrature.
 #include <cmath>
+#include <cstdlib>
 
 #include "support/backends.hpp"
 #include "support/files.hpp"
@@ -9,9 +10,13 @@ namespace {
 
 class Law : public OnEachPlatform {
  protected:
-  /// 65536, or on a slow GPU as many as a fixed number of updates allows.
+  /// 65536, or on a slow GPU as many as a fixed number of updates allows. The CPU's float64, which is slow, takes the
+  /// dearest rows with fewer unless the calibration is to be full.
   [[nodiscard]] std::int64_t chains_for(const Spec& spec) const {
-    return sized(65536, std::clamp<std::int64_t>(2'000'000 / (spec.dim * (spec.steps + 1)), 64, 4096));
+    const bool is_dear =
+        spec.backend == Backend::cpu && spec.precision == Precision::float64 && spec.dim * spec.steps > 10'000;
+    const std::int64_t usual = is_dear && std::getenv("MIXULA_FULL_CALIBRATION") == nullptr ? 4096 : 65536;
+    return sized(usual, std::clamp<std::int64_t>(2'000'000 / (spec.dim * (spec.steps + 1)), 64, 4096));
   }
 };
 
