@@ -267,6 +267,11 @@ TEST_F(ResumedRun, AShortRunKeepsNoCheckpointAndIsRepeatedOnlyForItsOwnSpec) {
   spec.steps = 99;
   EXPECT_THAT(refusal(into("out")), HasSubstr("already holds results"));
   spec.steps = 120;
+  EXPECT_THAT(refusal({.out = out, .report = false, .resume = true}), HasSubstr("already holds results"))
+      << "the trajectory would be lost";
+  const auto schedule = std::exchange(spec.measure_at, std::int64_t{1});
+  EXPECT_THAT(refusal(into("out")), HasSubstr("already holds results")) << "rows would be lost";
+  spec.measure_at = schedule;
   expect_as_if_left_alone();
 
   EXPECT_THAT(refusal(first), HasSubstr("--resume"));

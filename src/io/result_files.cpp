@@ -36,14 +36,30 @@ void visit_measurements(const fs::path& file, const std::function<bool(std::stri
   if (!open.estimates.empty()) visit(std::move(open));
 }
 
-/// Whether the folder's results are from this spec, and go no further than it will.
-bool would_be_repeated(const Spec& spec, const fs::path& out) {
+/// The record of the folder's results, if they are a run of this spec.
+std::optional<RunRecord> record_of_same(const Spec& spec, const fs::path& out) {
   try {
-    const RunRecord record = read_record(out / record_name);
-    return record.result.steps_taken <= spec.steps && record.fingerprint == fingerprint_of(fixed_settings(spec));
+    RunRecord record = read_record(out / record_name);
+    if (record.fingerprint == fingerprint_of(fixed_settings(spec))) return record;
   } catch (const InputError&) {
-    return false;
+    // There are none, or they are not a run's.
   }
+  return std::nullopt;
+}
+
+/// Whether running the spec from the start gives all that the folder's results hold.
+bool would_be_repeated(const RunRecord& record, const Spec& spec, const RunOptions& options) {
+  const auto* before = std::get_if<std::vector<std::int64_t>>(&record.result.spec.measure_at);
+  if (before == nullptr) return false;
+  const auto* listed = std::get_if<std::vector<std::int64_t>>(&spec.measure_at);
+  const bool measures_as_much = listed == nullptr
+                                    ? std::get<std::int64_t>(spec.measure_at) >= std::ssize(*before)
+                                    : std::ranges::all_of(*before, [&](std::int64_t step) {
+                                        return step == before->back() || std::ranges::count(*listed, step) > 0;
+                                      });
+  return record.result.steps_taken <= spec.steps && measures_as_much &&
+         (spec.save_samples || !fs::exists(options.out / samples_name)) &&
+         (!options.trajectory.empty() || !fs::exists(options.out / trajectory_name));
 }
 
 }  // namespace
@@ -73,7 +89,13 @@ void ResultFiles::check(const Spec& spec, const RunOptions& options) {
     }
   }
   const bool has_checkpoint = fs::exists(out / checkpoint_name, ignored);
-  if (options.resume && (has_checkpoint || would_be_repeated(spec, out))) return;
+  if (options.resume) {
+    const std::optional<RunRecord> record = record_of_same(spec, out);
+    const bool is_overtaken = record ? record->result.steps_taken > spec.steps : fs::exists(out / "cells.csv", ignored);
+    require(options.force || !has_checkpoint || !is_overtaken, "out", out.string(),
+            "already holds results that are newer than its checkpoint; ask for more steps, or pass --force");
+    if (has_checkpoint || (record && would_be_repeated(*record, spec, options))) return;
+  }
   require(options.force || !has_checkpoint, "out", out.string(),
           "holds a checkpoint; pass --resume to go on from it, or --force to start over");
   require_unused(out, {metrics_name, record_name, samples_name, marginals_name, report::page_name}, options.force);

@@ -35,7 +35,15 @@ std::optional<EntropyBound::Fit> EntropyBound::fit(const Spread& points) const {
     const MomentFit moments = fit_moments(context_.device, context_.workspace, points);
     const std::optional<Whitening> white = whitening_of(moments);
     if (!white) return std::nullopt;
-    const Square root = product(moments.moments.covariance, transposed(white->map));
+    const Square& covariance = moments.moments.covariance;
+    // Rounding can flip an eigenvector. Turning back by the same ones gives a root that does not depend on that.
+    Square axes = white->map;
+    for (Index i = 0; i < dim; ++i) {
+      double length = 0;
+      for (Index j = 0; j < dim; ++j) length = std::hypot(length, axes(i, j) *= std::sqrt(covariance(j, j)));
+      for (Index j = 0; j < dim; ++j) axes(i, j) /= length;
+    }
+    const Square root = product(product(covariance, transposed(white->map)), axes);
     return Fit{{moments.moments.mean, {dim, dim, white->map.entries}, origin},
                {origin, {dim, dim, root.entries}, moments.moments.mean},
                white->log_determinant};
