@@ -93,7 +93,9 @@ void ResultFiles::check(const Spec& spec, const RunOptions& options) {
     const std::optional<RunRecord> record = record_of_same(spec, out);
     const bool is_overtaken = record ? record->result.steps_taken > spec.steps : fs::exists(out / "cells.csv", ignored);
     require(options.force || !has_checkpoint || !is_overtaken, "out", out.string(),
-            "already holds results that are newer than its checkpoint; ask for more steps, or pass --force");
+            record ? fmt::format("its results are already at step {}; ask for at least as many steps",
+                                 record->result.steps_taken)
+                   : "holds a sweep that is newer than its checkpoint; choose another folder, or pass --force");
     if (has_checkpoint || (record && would_be_repeated(*record, spec, options))) return;
   }
   require(options.force || !has_checkpoint, "out", out.string(),
