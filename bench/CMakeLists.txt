@@ -1,6 +1,6 @@
 find_package(benchmark REQUIRED)
 
-add_executable(mixula_bench main.cpp stepping.cpp suite.cpp targets.cpp)
+add_executable(mixula_bench main.cpp measuring.cpp stepping.cpp suite.cpp targets.cpp)
 mixula_configure(mixula_bench)
 target_link_libraries(mixula_bench PRIVATE mixula benchmark::benchmark fmt::fmt)
 

@@ -16,6 +16,7 @@ namespace {
 void add_backend(Backend backend) {
   benchmark::AddCustomContext(std::string(name_of(backend)), Ensemble(power_mix(1, 1, backend)).device());
   add_stepping_rows(backend);
+  add_measuring_rows(backend);
 }
 
 void add_all_rows() {

@@ -87,6 +87,11 @@ void add_other_maths(Backend backend) {
 void add_awkward_sizes(Backend backend) {
   for (const std::int64_t dim : {1, 3, 33, 129, 1025, 70001}) add(filled(dim, backend));
   for (const std::int64_t chains : {1, 31, 4097}) add(power_mix(headline_dim, chains, backend));
+  if (backend == Backend::cpu || emulated()) return;
+  add(power_mix(32, 4096, backend));
+  add(power_mix(10'000, 1024, backend));
+  add(power_mix(100'000, 64, backend));
+  for (const std::int64_t chains : {1, 256}) add(power_mix(1'000'000, chains, backend));
 }
 
 }  // namespace

@@ -23,6 +23,7 @@ void add_row(const std::string& name, Backend backend, const std::function<void(
 void time_steps(benchmark::State& state, const Spec& spec, const std::function<void(std::int64_t)>& advance);
 
 void add_stepping_rows(Backend backend);
+void add_measuring_rows(Backend backend);
 void add_baseline_rows();
 
 }  // namespace mixula::bench
