@@ -1,6 +1,8 @@
 // Sums whose order follows the data's extents alone. CUB's device-wide reductions order theirs by the card.
+#include <mixula/kernels/team_sums.cuh>
+
 #include <algorithm>
-#include <cub/warp/warp_reduce.cuh>
+#include <bit>
 
 #include "grid.cuh"
 #include "primitives.hpp"
@@ -17,20 +19,20 @@ using kernels::warp_size;
 /// Columns that one team adds up.
 constexpr Index piece = 1024;
 
-/// A team of `Lanes` lanes adds up one piece of one row.
-template <int Lanes, class Pass>
+/// A team of 2^log2_lanes lanes adds up one piece of one row.
+template <class Pass>
 __global__ void __launch_bounds__(block_size)
-    sum_pieces_kernel(Index rows, Index columns, Index pieces, Pass pass, Matrix out) {
-  using Reduce = cub::WarpReduce<double, Lanes>;
-  __shared__ typename Reduce::TempStorage storage[block_size / Lanes];
-  const Index team = thread_number() / Lanes;
-  const int lane = int(threadIdx.x) % Lanes;
-  const Index row = team / pieces;
-  const Index first = team % pieces * piece;
-  const Index last = row < rows ? ::min(columns, first + piece) : first;
+    sum_pieces_kernel(Index rows, Index columns, Index pieces, int log2_lanes, Pass pass, Matrix out) {
+  const int lanes = 1 << log2_lanes;
+  const Index team = thread_number() >> log2_lanes;
+  const int lane = int(threadIdx.x) & (lanes - 1);
+  const Index row = pieces == 1 ? team : team / pieces;
+  const Index first = (team - row * pieces) * piece;
+  const int length = row < rows ? int(::min(columns - first, piece)) : 0;
   double share = 0;
-  for (Index column = first + lane; column < last; column += Lanes) share += pass(row, column);
-  const double total = Reduce(storage[threadIdx.x / Lanes]).Sum(share);
+#pragma unroll 4
+  for (int i = lane; i < length; i += lanes) share += pass(row, first + i);
+  const double total = kernels::butterfly(share, lanes);
   if (lane == 0 && row < rows) out.set(0, team, total);
 }
 
@@ -50,11 +52,11 @@ __global__ void __launch_bounds__(block_size) sum_powers_kernel(Matrix x, Index 
 
 template <class Pass>
 void sum_pieces(Index rows, Index columns, const Pass& pass, const Matrix& out, cudaStream_t stream) {
-  constexpr int narrow = 2;
+  constexpr Index columns_each = 8;
   const Index pieces = ceil_div(columns, piece);
-  const bool is_short = columns < warp_size;
-  launch(is_short ? sum_pieces_kernel<narrow, Pass> : sum_pieces_kernel<warp_size, Pass>, "launching sum_pieces_kernel",
-         rows * pieces * (is_short ? narrow : warp_size), stream, rows, columns, pieces, pass, out);
+  const int log2_lanes = std::bit_width(unsigned(std::clamp<Index>(columns / columns_each, 1, warp_size))) - 1;
+  launch(sum_pieces_kernel<Pass>, "launching sum_pieces_kernel", rows * pieces << log2_lanes, stream, rows, columns,
+         pieces, log2_lanes, pass, out);
 }
 
 /// Adds up each row of `partials`, passing shorter and shorter rows between it and `spare`.

@@ -14,7 +14,8 @@ using testing::HasSubstr;
 using testing::StartsWith;
 
 gpu::CompiledKernel compile_for(int architecture) {
-  const backend::Dynamics dynamics{{.type_name = "mixula::potentials::Ripple"}, {.type_name = "mixula::schemes::Ula"}};
+  const backend::Dynamics dynamics{{.type_name = "mixula::potentials::Ripple", .structure = Structure::radial},
+                                   {.type_name = "mixula::schemes::Ula"}};
   return gpu::compile_advance(4, kernels::shape_for(3, 100, 4, {}), dynamics, {architecture, false});
 }
 
@@ -44,6 +45,13 @@ TEST(KernelShape, HoldsAnyChainWithLessThanAQuadALaneToSpare) {
     ASSERT_GE(shape.slots << shape.log2_lanes, dim);
     ASSERT_LT((shape.slots - 4) * (1 << shape.log2_lanes), dim);
     ASSERT_LE(shape.slots, kernels::most_slots(bytes, footprint));
+  }
+}
+
+TEST(KernelShape, FewChainsStillFillACard) {
+  for (const auto& [dim, chains] : {std::pair{32, 4096}, std::pair{100'000, 64}}) {
+    const Index threads = Index{chains} << kernels::shape_for(dim, chains, 4, {}).log2_lanes;
+    EXPECT_GE(threads, 132 * 128) << "a warp for each scheduler of an H100";
   }
 }
 

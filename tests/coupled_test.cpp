@@ -130,7 +130,7 @@ TEST_P(Coupled, AwkwardShapesFollowThePlainLoop) {
 }
 
 TEST_P(Coupled, AChainTooLongForRegistersIsPreconditionedLikeAnyOther) {
-  constexpr std::int64_t dim = 8301;
+  const std::int64_t dim = long_chain();
   Spec spec = spec_for({"gaussian", {{"mean", 0.25}}}, {"mala"}, dim, 2);
   spec.init = {"target"};
   spec.preconditioner = {"diagonal", {{"covariance", some_variances(dim)}}};

@@ -65,9 +65,10 @@ class CudaStepper : public testing::Test {
   void expect_every_shape_to_match_the_cpu() {
     std::set<std::pair<kernels::Residence, int>> kernels_seen;
     std::set<int> widths_seen;
-    for (const Index chains : {3, 301, 2049, 65537}) {
-      for (Index dim = 1; dim < 20000 && dim * chains < 2'200'000; dim += 1 + dim / 16) {
-        const kernels::Shape shape = kernels::shape_for(dim, chains, sizeof(Real), {});
+    const int span = kernels::longest_span_on(0);
+    for (const Index chains : {2, 301, 2049, 65537}) {
+      for (Index dim = 1; dim * chains < 2'300'000; dim += 1 + dim / 16) {
+        const kernels::Shape shape = kernels::shape_for(dim, chains, sizeof(Real), {}, span);
         const bool new_width = widths_seen.insert(shape.log2_lanes).second;
         if (!kernels_seen.emplace(shape.residence, shape.slots).second && !new_width) continue;
         SCOPED_TRACE("dim " + std::to_string(dim) + ", chains " + std::to_string(chains));
@@ -79,7 +80,7 @@ class CudaStepper : public testing::Test {
       }
     }
     EXPECT_EQ(kernels_seen.size(), 2 + 2 * kernels::most_slots(sizeof(Real), {}) / block_coordinates);
-    EXPECT_EQ(widths_seen.size(), 11);
+    EXPECT_EQ(Index{1} << (widths_seen.size() - 1), span * kernels::spanning_block_size);
   }
 
   static Spec well(Index dim, Index chains, Backend backend, int scalar_bytes = sizeof(float)) {
@@ -111,8 +112,6 @@ TEST_F(CudaStepper, AgreesWithTheRunTimeKernelOnUnalignedMemory) {
 }
 
 TEST_F(CudaStepper, AReplayedGraphTakesNewSteps) {
-  const Spec spec = well(33, 31, Backend::cpu);
-  const std::vector<double> start = Ensemble(spec).states();
   const auto replay_three_times = [this](Stepper<float, schemes::Tamed>& stepper, float* states) {
     cudaGraph_t graph = nullptr;
     cudaGraphExec_t executable = nullptr;
@@ -125,8 +124,19 @@ TEST_F(CudaStepper, AReplayedGraphTakesNewSteps) {
     cudaGraphExecDestroy(executable);
     cudaGraphDestroy(graph);
   };
-  const std::vector<double> straight = advanced<float>(spec, start, steps_of_own_well<float>(15));
-  EXPECT_EQ(advanced<float>(spec, start, replay_three_times), straight);
+  for (const Spec& spec : {well(33, 31, Backend::cpu), well(20001, 2, Backend::cpu)}) {
+    const std::vector<double> start = Ensemble(spec).states();
+    const std::vector<double> straight = advanced<float>(spec, start, steps_of_own_well<float>(15));
+    EXPECT_EQ(advanced<float>(spec, start, replay_three_times), straight);
+  }
+}
+
+TEST_F(CudaStepper, ChainsThatSpanBlocksAgreeWithTheCpuInEveryWave) {
+  const Spec spec = well(40001, gpu_is_slow() ? 9 : 300, Backend::cpu);
+  Ensemble on_cpu(spec);
+  const std::vector<double> on_gpu = advanced<float>(spec, on_cpu.states(), steps_of_own_well<float>(3));
+  on_cpu.advance(3);
+  expect_same_to_rounding(on_gpu, on_cpu.states(), spec, 3);
 }
 
 TEST_F(CudaStepper, ASchemeWithParametersAndVelocitiesAgreesWithTheCpu) {

@@ -62,7 +62,8 @@ TEST_P(Stepping, RandomSpecsFollowThePlainLoop) {
 
 // The sizes reach each residence on a GPU, and both layouts on a CPU.
 TEST_P(Stepping, EverySchemeFollowsThePlainLoopInEveryShapeHoweverItIsStopped) {
-  for (const auto& [dim, chains] : {std::pair{2, 131}, std::pair{37, 4100}, std::pair{1100, 3}, std::pair{8301, 2}}) {
+  for (const auto& [dim, chains] :
+       {std::pair{2, 131}, std::pair{37, 4100}, std::pair{1100, 3}, std::pair{8301, 2}, std::pair{long_chain(), 1}}) {
     for (const Component& potential : {Component{"gaussian"}, Component{"gaussian", {{"mean", 0.5}}}}) {
       for (const Component& scheme : some_schemes()) {
         SCOPED_TRACE(scheme.name + " " + std::to_string(dim));

@@ -114,10 +114,13 @@ std::string leading_arguments(int scalar_bytes, const kernels::Shape& shape, con
 
 CompiledKernel compile_advance(int scalar_bytes, const kernels::Shape& shape, const backend::Dynamics& dynamics,
                                const Card& card) {
+  // Other potentials take few sums, and gain more from sharing a kernel between dimensions.
+  const bool whitens = dynamics.whitening.has_value();
+  const bool takes_many_sums = whitens || structure_of(dynamics.potential, card) == Structure::summed;
   return compile(plan(dynamics.potential,
-                      fmt::format("mixula::kernels::advance_kernel<{}, {}, {}>",
+                      fmt::format("mixula::kernels::advance_kernel<{}, {}, {}, {}>",
                                   leading_arguments(scalar_bytes, shape, dynamics.potential), dynamics.scheme.type_name,
-                                  dynamics.whitening.has_value()),
+                                  whitens, takes_many_sums ? shape.log2_lanes : kernels::any_width),
                       card));
 }
 

@@ -39,6 +39,8 @@ class OnPlatform : public testing::Test {
   [[nodiscard]] std::int64_t sized(std::int64_t usual, std::int64_t if_small) const {
     return small() ? if_small : usual;
   }
+  /// With two vectors, too long for the registers of a GPU, or of the small card that is emulated.
+  [[nodiscard]] int long_chain() const { return platform().backend == Backend::cuda && !small() ? 530'001 : 33'001; }
   /// The spacing of numbers near 1.
   [[nodiscard]] double epsilon() const { return platform().precision == Precision::float32 ? 0x1p-23 : 0x1p-52; }
 

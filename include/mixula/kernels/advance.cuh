@@ -17,11 +17,14 @@ template <class Given>
 inline constexpr int least_blocks = CoupledPotential<typename MadeBy<Given>::Type> ? 1 : 0;
 
 /// Takes advance.steps fused steps. A chain that diverges is stored as NaN, which keeps it diverged for good.
-template <class Real, Residence Where, int Slots, class Given, class Scheme, bool Whitens = false>
+/// Where the team's width is known, its sums have no loop, and so several of them can overlap.
+template <class Real, Residence Where, int Slots, class Given, class Scheme, bool Whitens = false,
+          int Log2Lanes = any_width>
 __global__ void __launch_bounds__(max_block_size<Where>, least_blocks<Given>)
     advance_kernel(Chains chains, Advance advance, Given given, Scheme scheme) {
   using Potential = typename MadeBy<Given>::Type;
   constexpr Footprint footprint{Scheme::needs, structure_of<Potential>(), Whitens};
+  if constexpr (Log2Lanes != any_width) chains.log2_lanes = Log2Lanes;
   if (is_idle<Where>(chains)) return;
   TeamChain<Real, Where, Slots> chain(chains, footprint);
   const auto& team = chain.space.team;

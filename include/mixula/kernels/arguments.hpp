@@ -9,15 +9,22 @@ namespace mixula::kernels {
 /// Where a chain lives while it advances.
 enum class Residence {
   warp,       ///< In the registers of 1 to 32 lanes of a warp.
-  block,      ///< In the registers of a whole block.
-  streaming,  ///< In device memory, swept by one block at every step.
+  block,      ///< In the registers of one or more blocks.
+  streaming,  ///< In device memory, swept by several blocks at every step.
   thread      ///< In device memory, swept by one thread.
 };
 
 inline constexpr int warp_size = 32;
 
 template <Residence Where>
-inline constexpr int max_block_size = Where == Residence::streaming ? 1024 : (Where == Residence::block ? 512 : 128);
+inline constexpr int max_block_size = Where == Residence::warp || Where == Residence::thread ? 128 : 512;
+
+/// A team that is wider than the largest block spans blocks of this size. Two fit on a multiprocessor, so one can work
+/// while the other waits for its team.
+inline constexpr int spanning_block_size = 256;
+
+/// In place of a team's width, for a kernel that serves every width.
+inline constexpr int any_width = -1;
 
 MIXULA_HD constexpr bool is_resident(Residence where) { return where == Residence::warp || where == Residence::block; }
 
@@ -39,6 +46,10 @@ struct Ledger {
   unsigned long long first_diverged;  ///< The earliest step at which a chain diverged.
 };
 
+/// A word of a block's share of a sum, and the sum's number. One access moves both, so it needs no fence.
+using Letter = unsigned long long;
+inline constexpr int letters_per_block = 4;  ///< Two turns of a double.
+
 struct Chains {
   void* states;   ///< count x dim, row-major
   void* second;   ///< The same again, for a second vector that is kept or does not fit in registers.
@@ -48,6 +59,9 @@ struct Chains {
   Seed seed;
   int dim;
   int log2_lanes;  ///< A team of 2^log2_lanes lanes holds one chain.
+  /// Teams that span blocks must all be on the card at once, so they are launched in waves, each with cleared letters.
+  Index first_row = 0;
+  Letter* letters = nullptr;
 };
 
 struct Advance {

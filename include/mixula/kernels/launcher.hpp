@@ -18,10 +18,15 @@ struct Shape {
   int log2_lanes;
 };
 
-/// The shape sets the order of sums, so it depends on these alone and never on the card.
-[[nodiscard]] Shape shape_for(std::int64_t dim, std::int64_t chains, int scalar_bytes, const Footprint& footprint);
+/// The most blocks that a chain spans. A card with under half as many multiprocessors takes fewer.
+inline constexpr int longest_span = 128;
+[[nodiscard]] int longest_span_on(int device);
 
-/// Device memory that stepping needs besides the states.
+/// The shape sets the order of sums. It depends on the card only where a chain would span more blocks than that holds.
+[[nodiscard]] Shape shape_for(std::int64_t dim, std::int64_t chains, int scalar_bytes, const Footprint& footprint,
+                              int most_blocks = longest_span);
+
+/// Memory that stepping on the current device needs besides the states.
 [[nodiscard]] double bytes_beside_states(std::int64_t dim, std::int64_t chains, int scalar_bytes,
                                          const Footprint& footprint);
 
@@ -40,9 +45,13 @@ class Grid {
   void launch(const void* kernel, Chains chains, std::array<const void*, 3> arguments, cudaStream_t stream) const;
 
  private:
+  void launch_in_waves(const void* kernel, Chains& chains, void** arguments, cudaStream_t stream) const;
+
   int device_;
+  int multiprocessors_;
   Shape shape_;
   Memory further_;
+  Memory letters_;
 };
 
 /// Owns an ensemble's ledger, and what its scheme needs besides the states. After construction nothing allocates, and

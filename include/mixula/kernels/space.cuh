@@ -100,30 +100,26 @@ class TeamSpace {
   template <bool Adds, class Function>
   __device__ Real through(const Vector& x, const Rows& rows, const Function& link, int batch, Vector& out) {
     if constexpr (Adds) set(out, x, [](Real /*x*/, int /*j*/, Real /*old*/) { return Real(0); });
-    const Real weight = batch > 0 ? Real(rows.count) / Real(batch) : Real(1);
     Real total = 0;
+    if (batch > 0) {
+      const Real weight = Real(rows.count) / Real(batch);
 #pragma unroll 2
-    for (int draw = 0; draw < (batch > 0 ? batch : rows.count); ++draw) {
-      const int i = batch > 0 ? row_picked_by(team.batch_word(step, draw), rows.count) : draw;
-      const Real* row = rows.matrix.row<Real>(i);
-      Real share = 0;
-      for_each_entry(row, [&](const Place& place, const Quad<Real>& entries) {
-        const Quad<Real> xs = get(x, place);
-        MIXULA_UNROLL
-        for (int k = 0; k < quad_width; ++k) share = fma(entries.at[k], k < place.width ? xs.at[k] : Real(0), share);
-      });
-      const Link<Real> term = link(team.total(share), rows.responses.at<Real>(0, i));
-      total += term.value;
-      if constexpr (Adds) {
-        for_each_entry(row, [&](const Place& place, const Quad<Real>& entries) {
-          Quad<Real> sums = get(out, place);
-          MIXULA_UNROLL
-          for (int k = 0; k < quad_width; ++k) sums.at[k] = fma(weight * term.rate, entries.at[k], sums.at[k]);
-          put(out, place, sums);
-        });
+      for (int draw = 0; draw < batch; ++draw) {
+        const int i = row_picked_by(team.batch_word(step, draw), rows.count);
+        total += through_row<Adds>(x, rows, i, 0, link, weight, out);
       }
+      return weight * total;
     }
-    return weight * total;
+    // Only least squares is ever triangular. Each further band of its rows is zero in one more of a lane's quads.
+    constexpr int bands = resident && __is_base_of(HalfSquare, Function) ? quads : 1;
+    const int height = rows.upper_triangular ? team.lanes * block_coordinates : rows.count;
+    MIXULA_UNROLL
+    for (int band = 0, i = 0; band < bands; ++band) {
+      const int end = band + 1 < bands ? ::min(rows.count, i + height) : rows.count;
+#pragma unroll 2
+      for (; i < end; ++i) total += through_row<Adds>(x, rows, i, band, link, Real(1), out);
+    }
+    return total;
   }
 
   /// Needs a team of one lane. An index that is known at compile time stays in a register.
@@ -157,11 +153,34 @@ class TeamSpace {
     }
   };
 
-  template <class Work>
-  __device__ void for_each_entry(const Real* row, const Work& work) const {
-    for_each_quad([&](const Place& place) {
-      if (place.width > 0) work(place, reinterpret_cast<const Quad<Real>*>(row)[place.block]);
+  template <bool Adds, class Function>
+  __device__ Real through_row(const Vector& x, const Rows& rows, int i, int zero_quads, const Function& link,
+                              Real weight, Vector& out) {
+    const auto* row = reinterpret_cast<const Quad<Real>*>(rows.matrix.row<Real>(i));
+    // Past the end x is zero and `out` is never read, so any entries will do, and no load needs a branch.
+    const int last_block = (dim_ - 1) / block_coordinates;
+    const auto for_each_entry = [&](const auto& work) {
+      for_each_quad([&](const Place& place) {
+        if (place.index < zero_quads) return;
+        work(place, Quad<Real>(row[place.index + 1 < quads ? place.block : ::min(place.block, last_block)]));
+      });
+    };
+    Real share = 0;
+    for_each_entry([&](const Place& place, const Quad<Real>& entries) {
+      const Quad<Real> xs = get(x, place);
+      MIXULA_UNROLL
+      for (int k = 0; k < quad_width; ++k) share = fma(entries.at[k], k < place.width ? xs.at[k] : Real(0), share);
     });
+    const Link<Real> term = link(team.total(share), rows.responses.at<Real>(0, i));
+    if constexpr (Adds) {
+      for_each_entry([&](const Place& place, const Quad<Real>& entries) {
+        Quad<Real> sums = get(out, place);
+        MIXULA_UNROLL
+        for (int k = 0; k < quad_width; ++k) sums.at[k] = fma(weight * term.rate, entries.at[k], sums.at[k]);
+        put(out, place, sums);
+      });
+    }
+    return term.value;
   }
 
   int dim_;

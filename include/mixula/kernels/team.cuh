@@ -1,8 +1,8 @@
-// The lanes that share one chain: which row is theirs, how they reach it, and how they add up.
+// The lanes that share one chain: which row is theirs, how they reach it, and what noise they draw.
 #pragma once
 
-#include <mixula/kernels/arguments.hpp>
 #include <mixula/kernels/noise.cuh>
+#include <mixula/kernels/team_sums.cuh>
 
 namespace mixula::kernels {
 
@@ -14,12 +14,13 @@ class Team {
  public:
   __device__ explicit Team(const Chains& chains)
       : lanes(1 << chains.log2_lanes),
-        lane(int(threadIdx.x) & (lanes - 1)),
-        row((Index{blockIdx.x} * blockDim.x + threadIdx.x) >> chains.log2_lanes),
+        lane(int(blockIdx.x * blockDim.x + threadIdx.x) & (lanes - 1)),
+        row(chains.first_row + ((Index{blockIdx.x} * blockDim.x + threadIdx.x) >> chains.log2_lanes)),
         // A team past the last chain has no coordinates, but stays to keep its warp's shuffles whole.
         dim(row < chains.count ? chains.dim : 0),
         chain_(chains.first_chain + row),
         seed_(chains.seed),
+        letters_(chains.letters),
         aligned_(chains.dim % block_coordinates == 0 &&
                  (reinterpret_cast<Seed>(chains.states) | reinterpret_cast<Seed>(chains.second)) % 16 == 0) {}
 
@@ -82,19 +83,12 @@ class Team {
     return i == 0 ? words.x : (i == 1 ? words.y : (i == 2 ? words.z : words.w));
   }
 
-  /// Every lane gets the same bits, in an order that depends only on the team's width.
   __device__ Real total(Real share) {
     if constexpr (Where == Residence::warp || Where == Residence::thread) {
       return butterfly(share, lanes);
     } else {
-      // Two buffers in turn need one barrier a sum: a warp cannot run two sums ahead of another.
-      __shared__ Real warp_totals[2][warp_size];
-      turn_ ^= 1;
-      share = butterfly(share, warp_size);
-      if (lane % warp_size == 0) warp_totals[turn_][lane / warp_size] = share;
-      __syncthreads();
-      const int warps = lanes / warp_size;
-      return butterfly(warp_totals[turn_][lane & (warps - 1)], warps);
+      share = blocks_.total_in_block(share);
+      return lanes > int(blockDim.x) ? blocks_.total_over_blocks(share, lanes / spanning_block_size, letters_) : share;
     }
   }
 
@@ -104,16 +98,11 @@ class Team {
   const int dim;
 
  private:
-  static __device__ Real butterfly(Real share, int width) {
-#pragma unroll 1
-    for (int offset = width / 2; offset > 0; offset >>= 1) share += __shfl_xor_sync(~0U, share, offset);
-    return share;
-  }
-
   Index chain_;
   Seed seed_;
+  Letter* letters_ = nullptr;
   bool aligned_;
-  int turn_ = 0;
+  BlockSums<Real> blocks_;
 };
 
 }  // namespace mixula::kernels
