@@ -27,17 +27,22 @@ __device__ void add_slabs(TileSums<Real, Geometry>& sums, const Slab<Real, tile_
   const int lane = int(threadIdx.x) % warp_size;
   const int first_other = int(threadIdx.x) / warp_size * others_each;
 #pragma unroll 1
-  for (int column = 0; column < columns; column += step) {
+  for (int column = 0; column < columns; column += block_coordinates) {
+    kernels::Quad<Real> xs[own_each];
+    MIXULA_UNROLL
+    for (int c = 0; c < own_each; ++c) xs[c] = own.quad(c * warp_size + lane, column);
     MIXULA_UNROLL
     for (int r = 0; r < others_each; ++r) {
+      const kernels::Quad<Real> ys = others.quad(first_other + r, column);
       MIXULA_UNROLL
-      for (int c = 0; c < own_each; ++c) {
+      for (int k = 0; k < own_each * block_coordinates; k += step) {
+        const int c = k / block_coordinates;
         Real x[step];
         Real y[step];
         MIXULA_UNROLL
-        for (int k = 0; k < step; ++k) {
-          x[k] = own[c * warp_size + lane][column + k];
-          y[k] = others[first_other + r][column + k];
+        for (int part = 0; part < step; ++part) {
+          x[part] = xs[c].at[k % block_coordinates + part];
+          y[part] = ys.at[k % block_coordinates + part];
         }
         Geometry::add(sums[r][c], x, y);
       }
@@ -96,8 +101,8 @@ __global__ void __launch_bounds__(block_size)
       TileSums<Real, Geometry> sums = {};
       for (Index column = 0; column < a.columns; column += warp_size) {
         __syncthreads();
-        if (a.columns > warp_size || top == piece * piece_rows) load_slab(own, a, first_own, column, nullptr);
-        load_slab(others, b, top, column, nullptr);
+        if (a.columns > warp_size || top == piece * piece_rows) own.load(a, first_own, column, nullptr);
+        others.load(b, top, column, nullptr);
         if (column == 0 && threadIdx.x < ::min(Index{tile_others}, end - top)) {
           marks[threadIdx.x] = Real(pass.mark(top + threadIdx.x));
         }

@@ -25,15 +25,20 @@ __global__ void __launch_bounds__(block_size)
 
   Real sums[directions_each][chains_each] = {};
   for (Index column = 0; column < x.columns; column += warp_size) {
-    load_slab(states, x, first_chain, column, centre);
-    load_slab(weights, directions, first_direction, column, nullptr);
+    states.load(x, first_chain, column, centre);
+    weights.load(directions, first_direction, column, nullptr);
     __syncthreads();
     const int width = first_direction + own < directions.rows ? int(::min(Index{warp_size}, x.columns - column)) : 0;
-    for (int j = 0; j < width; ++j) {
+    for (int j = 0; j < width; j += block_coordinates) {
       MIXULA_UNROLL
       for (int l = 0; l < directions_each; ++l) {
+        const kernels::Quad<Real> along = weights.quad(own + l, j);
         MIXULA_UNROLL
-        for (int c = 0; c < chains_each; ++c) sums[l][c] += states[c * warp_size + lane][j] * weights[own + l][j];
+        for (int c = 0; c < chains_each; ++c) {
+          const kernels::Quad<Real> point = states.quad(c * warp_size + lane, j);
+          MIXULA_UNROLL
+          for (int k = 0; k < block_coordinates; ++k) sums[l][c] += point.at[k] * along.at[k];
+        }
       }
     }
     __syncthreads();
