@@ -1,5 +1,7 @@
 #include <curand_kernel.h>
 
+#include <mixula/error.hpp>
+
 #include "baseline_kernels.hpp"
 #include "cuda/check.hpp"
 #include "workload.hpp"

@@ -3,8 +3,11 @@
 
 #include <gmock/gmock.h>
 
+#include <mixula/error.hpp>
+
 #include <random>
 
+#include "cuda/check.hpp"
 #include "support/files.hpp"
 
 namespace mixula::test {
@@ -29,6 +32,15 @@ TEST(RunTimeCompiler, BuildsForOldAndNewCardsAndCaches) {
   EXPECT_THAT(compile_for(990).image, HasSubstr(".target")) << "a future card gets PTX";
   EXPECT_EQ(compile_for(75).image, first.image);
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(cache.path()), {}), 3);
+}
+
+TEST(Obstacles, EachSaysWhatToDo) {
+  EXPECT_THAT(gpu::obstacle_from(cudaErrorInsufficientDriver, 0), testing::Optional(HasSubstr("driver 580")));
+  EXPECT_THAT(gpu::obstacle_from(cudaErrorNoDevice, 0), testing::Optional(HasSubstr("CUDA_VISIBLE_DEVICES")));
+  EXPECT_THAT(gpu::obstacle_from(cudaSuccess, 70), testing::Optional(HasSubstr("sm_75: use a newer card")));
+  EXPECT_EQ(gpu::obstacle_from(cudaSuccess, 75), std::nullopt);
+  EXPECT_THAT([] { gpu::check(cudaErrorUnsupportedPtxVersion, "a launch"); },
+              testing::ThrowsMessage<CudaError>(HasSubstr("update the driver")));
 }
 
 TEST(KernelShape, HoldsAnyChainWithLessThanAQuadALaneToSpare) {

@@ -2,17 +2,15 @@
 
 #include <cuda_runtime_api.h>
 
-#include <mixula/error.hpp>
-
+#include <optional>
 #include <string>
 
 namespace mixula::gpu {
 
-inline void check(cudaError_t status, const char* call) {
-  if (status == cudaSuccess) return;
-  // Left in place, it would be blamed on the next launch of this thread.
-  cudaGetLastError();
-  throw CudaError(std::string(call) + " failed: " + cudaGetErrorString(status) + " (" + cudaGetErrorName(status) + ")");
-}
+/// Throws CudaError, with a remedy where one is known.
+void check(cudaError_t status, const char* call);
+
+/// What keeps mixula from a machine's GPU, and what to do. `counting` is the status of cudaGetDeviceCount.
+[[nodiscard]] std::optional<std::string> obstacle_from(cudaError_t counting, int architecture);
 
 }  // namespace mixula::gpu

@@ -1,7 +1,5 @@
 #include "cuda/cuda_device.hpp"
 
-#include <fmt/core.h>
-
 #include <utility>
 
 #include "cuda/check.hpp"
@@ -100,17 +98,8 @@ class CudaDevice final : public backend::Device {
 std::optional<std::string> why_unusable() {
   int count = 0;
   const cudaError_t status = cudaGetDeviceCount(&count);
-  if (status == cudaErrorNoDevice || (status == cudaSuccess && count == 0)) {
-    return "no GPU is visible: check CUDA_VISIBLE_DEVICES";
-  }
-  if (status != cudaSuccess) {
-    return fmt::format("no usable GPU ({}): install driver 580 or newer", cudaGetErrorName(status));
-  }
-  constexpr int oldest = 75;
-  if (const int architecture = current_architecture(); architecture < oldest) {
-    return fmt::format("this GPU is sm_{}, and CUDA 13 starts at sm_{}: use a newer card", architecture, oldest);
-  }
-  return std::nullopt;
+  if (status == cudaSuccess && count == 0) return obstacle_from(cudaErrorNoDevice, 0);
+  return obstacle_from(status, status == cudaSuccess ? current_architecture() : 0);
 }
 
 void choose(int number) {
