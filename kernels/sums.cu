@@ -32,7 +32,7 @@ __global__ void __launch_bounds__(block_size)
   double share = 0;
 #pragma unroll 4
   for (int i = lane; i < length; i += lanes) share += pass(row, first + i);
-  const double total = kernels::butterfly(share, lanes);
+  const double total = kernels::butterfly<false>(share, lanes);
   if (lane == 0 && row < rows) out.set(0, team, total);
 }
 

@@ -28,7 +28,7 @@ __device__ __forceinline__ bool take_step(Real (&x)[Dim], const Potential& poten
   static_assert(!Scheme::needs.keeps_second, "mixula: this scheme keeps velocities between steps; use a Stepper");
   if constexpr (kernels::checked_potential<Potential, Real, Scheme>()) {
     constexpr int slots = Dim <= 2 ? 2 : (Dim + block_coordinates - 1) / block_coordinates * block_coordinates;
-    kernels::TeamChain<Real, kernels::Residence::warp, slots> chain(
+    kernels::TeamChain<Real, kernels::Residence::warp, slots, 0> chain(
         kernels::LoneChain{{x, nullptr, nullptr, 1, key.chain, key.seed, Dim, 0}},
         {Scheme::needs, structure_of<Potential>()});
     const WalkCounts<Real> counts = walk(scheme, potential, chain, {step_size}, key.step, 1, true);

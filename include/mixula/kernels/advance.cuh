@@ -24,9 +24,8 @@ __global__ void __launch_bounds__(max_block_size<Where>, least_blocks<Given>)
     advance_kernel(Chains chains, Advance advance, Given given, Scheme scheme) {
   using Potential = typename MadeBy<Given>::Type;
   constexpr Footprint footprint{Scheme::needs, structure_of<Potential>(), Whitens};
-  if constexpr (Log2Lanes != any_width) chains.log2_lanes = Log2Lanes;
   if (is_idle<Where>(chains)) return;
-  TeamChain<Real, Where, Slots> chain(chains, footprint);
+  TeamChain<Real, Where, Slots, Log2Lanes> chain(chains, footprint);
   const auto& team = chain.space.team;
   const Index first_step = advance.ledger->step;
   const bool fresh = first_step == advance.ledger->opening_step;

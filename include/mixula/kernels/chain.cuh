@@ -7,11 +7,11 @@ namespace mixula::kernels {
 
 /// A resident chain touches its device memory only when it is made and when it is stored. A vector that nothing reads
 /// takes no registers.
-template <class Number, Residence Where, int Slots>
+template <class Number, Residence Where, int Slots, int Log2Lanes = any_width>
 class TeamChain {
  public:
   using Real = Number;
-  using Space = TeamSpace<Real, Where, Slots>;
+  using Space = TeamSpace<Real, Where, Slots, Log2Lanes>;
   using Place = typename Space::Place;
 
   template <class ChainsOrLone>

@@ -6,7 +6,7 @@
 namespace mixula::kernels {
 
 /// Lane l has the Philox blocks l, l + lanes, ... A resident vector keeps `Slots` coordinates a lane in registers.
-template <class Number, Residence Where, int Slots>
+template <class Number, Residence Where, int Slots, int Log2Lanes = any_width>
 class TeamSpace {
  public:
   using Real = Number;
@@ -129,7 +129,7 @@ class TeamSpace {
     return use(View<const Vector>{x, dim_}, gradient);
   }
 
-  Team<Real, Where> team;
+  Team<Real, Where, Log2Lanes> team;
   Index step = 0;
 
  private:

@@ -9,13 +9,13 @@ namespace mixula::kernels {
 /// One chain that the calling thread holds alone, wherever it is in the grid.
 struct LoneChain : Chains {};
 
-template <class Real, Residence Where>
+template <class Real, Residence Where, int Log2Lanes>
 class Team {
  public:
   __device__ explicit Team(const Chains& chains)
-      : lanes(1 << chains.log2_lanes),
+      : lanes(1 << log2_lanes_of(chains)),
         lane(int(blockIdx.x * blockDim.x + threadIdx.x) & (lanes - 1)),
-        row(chains.first_row + ((Index{blockIdx.x} * blockDim.x + threadIdx.x) >> chains.log2_lanes)),
+        row(chains.first_row + ((Index{blockIdx.x} * blockDim.x + threadIdx.x) >> log2_lanes_of(chains))),
         // A team past the last chain has no coordinates, but stays to keep its warp's shuffles whole.
         dim(row < chains.count ? chains.dim : 0),
         chain_(chains.first_chain + row),
@@ -85,7 +85,7 @@ class Team {
 
   __device__ Real total(Real share) {
     if constexpr (Where == Residence::warp || Where == Residence::thread) {
-      return butterfly(share, lanes);
+      return butterfly<Log2Lanes != any_width>(share, lanes);
     } else {
       share = blocks_.total_in_block(share);
       return lanes > int(blockDim.x) ? blocks_.total_over_blocks(share, lanes / spanning_block_size, letters_) : share;
@@ -98,6 +98,10 @@ class Team {
   const int dim;
 
  private:
+  static __device__ int log2_lanes_of(const Chains& chains) {
+    return Log2Lanes == any_width ? chains.log2_lanes : Log2Lanes;
+  }
+
   Index chain_;
   Seed seed_;
   Letter* letters_ = nullptr;

@@ -5,10 +5,11 @@
 
 namespace mixula::kernels {
 
-/// Over each run of `width` lanes in a warp.
-template <class Real>
+/// Over each run of `width` lanes in a warp. Unrolled for a width that is not constant, it would be 32 rounds long.
+template <bool ConstantWidth, class Real>
 __device__ __forceinline__ Real butterfly(Real share, int width) {
-  MIXULA_UNROLL
+  [[maybe_unused]] constexpr int rounds_together = ConstantWidth ? 5 : 1;
+#pragma unroll rounds_together
   for (int offset = width / 2; offset > 0; offset >>= 1) share += __shfl_xor_sync(~0U, share, offset);
   return share;
 }
@@ -18,13 +19,14 @@ template <class Real>
 class BlockSums {
  public:
   __device__ Real total_in_block(Real share) {
-    __shared__ Real warp_totals[2][warp_size];
+    constexpr int most_warps = max_block_size<Residence::block> / warp_size;
+    __shared__ Real warp_totals[2][most_warps];
     turn_ ^= 1;
-    share = butterfly(share, warp_size);
+    share = butterfly<true>(share, warp_size);
     if (threadIdx.x % warp_size == 0) warp_totals[turn_][threadIdx.x / warp_size] = share;
     __syncthreads();
-    const int warps = int(blockDim.x) / warp_size;
-    return butterfly(warp_totals[turn_][threadIdx.x & (warps - 1)], warps);
+    const unsigned warp = threadIdx.x % most_warps;
+    return butterfly<true>(warp < blockDim.x / warp_size ? warp_totals[turn_][warp] : Real(0), most_warps);
   }
 
   /// Over each run of `blocks` blocks, which are all on the card. Every block posts its share, and reads them all.
