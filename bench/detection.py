@@ -3,10 +3,9 @@
 
 import argparse
 import statistics
-import tempfile
 from pathlib import Path
 
-from compare import print_table
+from tables import print_table
 from runner import Json, Runner
 
 CHAINS = 2048
@@ -38,7 +37,7 @@ def settings_for(fault: str, dim: int) -> Json:
 
 def ratios(runner: Runner, settings: Json, seeds: int) -> dict[str, float]:
     runs = [runner.mixula(settings | {"seed": seed}, 1) for seed in range(seeds)]
-    return {metric: statistics.median(run.last[metric][0] / run.floors[metric] for run in runs) for metric in METRICS}
+    return {metric: statistics.median(run.values[metric][0] / run.floors[metric] for run in runs) for metric in METRICS}
 
 
 def milliseconds(runner: Runner, metric: str) -> float:
@@ -59,21 +58,20 @@ def main() -> None:
     parser.add_argument("--program", type=Path, default=Path("build/bin/mixula"), help="the mixula executable")
     parser.add_argument("--seeds", type=int, default=5)
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        runner = Runner(arguments.program.resolve(), "cpu", None, Path(folder), None)
-        columns = {
-            f"{fault}, {dim}": ratios(runner, settings_for(fault, dim), arguments.seeds)
-            for fault in FAULTS
-            for dim in DIMS
-        }
-        lines = [
-            [
-                f"`{metric}`",
-                *(cell(column[metric]) for column in columns.values()),
-                f"{float(f'{milliseconds(runner, metric):.2g}'):g}",
-            ]
-            for metric in METRICS
+    runner = Runner(arguments.program.resolve(), "cpu")
+    columns = {
+        f"{fault}, {dim}": ratios(runner, settings_for(fault, dim), arguments.seeds)
+        for fault in FAULTS
+        for dim in DIMS
+    }
+    lines = [
+        [
+            f"`{metric}`",
+            *(cell(column[metric]) for column in columns.values()),
+            f"{float(f'{milliseconds(runner, metric):.2g}'):g}",
         ]
+        for metric in METRICS
+    ]
     print_table(f"Value over floor, {CHAINS} chains", [["Metric", *columns, "ms"], *lines])
 
 

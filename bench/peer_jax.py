@@ -1,153 +1,200 @@
-"""The workload's chains in jitted JAX, in the fastest of several forms. compare.py starts it."""
+"""JAX, BlackJAX and OTT-JAX, in a worker."""
 
-import json
-import sys
-import time
+import os
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, replace
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import jax
 import jax.numpy as jnp
 import numpy as np
-from models import centres, covariance, logistic_data
-from workload import EXPONENTS, WEIGHTS, Case, Workload
+from estimators import ROWS_IN_CACHE, Estimate, Estimators, Kit, sinkhorn_epsilon
+from models import Array, Space, State, batch_gradient_of, energy_of, gradient_of, scheme_of, summary_of
+from worker import Calls
+from workload import BATCH, Chains, Measurement
+
+jax.config.update("jax_default_matmul_precision", "highest")
 
 GENERATORS = ("threefry2x32", "threefry4x32", "philox2x32", "philox4x32", "rbg", "unsafe_rbg")
-REPEATS = 3
+ON_CPU = jax.default_backend() == "cpu"
+DEVICES = jax.devices() if ON_CPU else jax.devices()[:1]
+calls_at_once = len(os.sched_getaffinity(0))
 
 
 @dataclass(frozen=True)
 class Form:
-    generator: str
-    chains_first: bool
-    tile: int
-    """Chains that take all their steps before the next ones start, and so can stay in cache."""
-    unroll: int
+    generator: str = GENERATORS[0]
+    chains_first: bool = True
+    tile: int = 2**14 if ON_CPU else 2**40
+    """Coordinates whose chains take all their steps before the next ones start, and so can stay in cache."""
+    unroll: int = 1
+
+    def __str__(self) -> str:
+        last = f"tiles of {self.tile}" if ON_CPU else f"unrolled by {self.unroll}"
+        return f"{self.generator}, {'chains x d' if self.chains_first else 'd x chains'}, {last}"
 
 
-def power_mix(x: jax.Array, axis: int) -> tuple[jax.Array, jax.Array]:
-    """U and its gradient. Square roots are faster than general powers, and these exponents need no more."""
-    r2 = jnp.sum(x * x, axis, keepdims=True)
-    r = jnp.sqrt(r2)
-    powers = {2.5: jnp.sqrt(r), 3.0: r}
-    terms = [(a, w * powers[a]) for a, w in zip(EXPONENTS, WEIGHTS, strict=True)]
-    return r2 * sum(term for _, term in terms), sum(a * term for a, term in terms) * x
+settled: list[Form] = []
+settle = settled.append
 
 
-def gradient_of(case: Case, axis: int, data: str | None) -> Callable[[jax.Array], jax.Array]:
-    """Written by hand, as matrix products in full float32. `axis` runs over the coordinates."""
+class Noise:
+    def __init__(self, keys: Array) -> None:
+        self.keys = iter((keys[0], keys[1]))
 
-    def times(matrix: Any, x: jax.Array) -> jax.Array:
-        a = np.asarray(matrix, np.float32)
-        return jnp.matmul(x, a.T.copy(), precision="highest") if axis == 1 else jnp.matmul(a, x, precision="highest")
+    def normals(self, like: Array) -> Array:
+        return jax.random.normal(next(self.keys), like.shape, like.dtype)
 
-    def spread(values: Any) -> jax.Array:
-        return jnp.expand_dims(jnp.asarray(values, jnp.float32), 1 - axis)
+    def exponentials(self, like: Array) -> Array:
+        return jax.random.exponential(next(self.keys), like.shape, like.dtype)
 
-    if case.target == "mixture":
-        c = centres(case.work.dim)
-        return lambda x: x - times(c.T, jax.nn.softmax(times(c, x) - spread((c * c).sum(1) / 2), axis))
-    if case.target == "dense-gaussian":
-        return partial(times, np.linalg.inv(covariance(case.work.dim)))
-    if case.target == "logistic":
-        table = logistic_data(case.work.dim, data)
-        y, design = table[:, 0], table[:, 1:]
-        return lambda x: x + times(design.T, jax.nn.sigmoid(times(design, x))) - spread(design.T @ y)
-    return lambda x: power_mix(x, axis)[1]
+    def rows(self, count: int, shape: tuple[int, int]) -> Array:
+        # randint draws two words for each row.
+        return (jax.random.uniform(next(self.keys), shape) * count).astype(jnp.int32)
 
 
-def advance_tile(case: Case, data: str | None, form: Form, key: jax.Array) -> jax.Array:
-    """Returns each chain's final r^2."""
-    work, eta = case.work, case.work.step_size
-    shape, axis = ((form.tile, work.dim), 1) if form.chains_first else ((work.dim, form.tile), 0)
-    gradient = gradient_of(case, axis, data)
-
-    def normals(keys: jax.Array) -> jax.Array:
-        return jax.random.normal(keys, shape, jnp.float32)
-
-    def ula(x: jax.Array, keys: jax.Array) -> tuple[jax.Array, None]:
-        at = x + eta**0.5 * normals(keys[1]) if case.scheme == "smoothed" else x
-        return x + ((2 * eta) ** 0.5 * normals(keys[0]) - eta * gradient(at)), None
-
-    def mala(state: tuple[jax.Array, ...], keys: jax.Array) -> tuple[tuple[jax.Array, ...], None]:
-        x, u, g = state
-        y = x + ((2 * eta) ** 0.5 * normals(keys[0]) - eta * g)
-        v, h = power_mix(y, axis)
-        log_ratio = u - v + jnp.sum((g + h) * (2 * (y - x) + eta * (g - h)), axis, keepdims=True) / 4
-        accepted = -jax.random.exponential(keys[1], u.shape, jnp.float32) < log_ratio
-        return tuple(jnp.where(accepted, new, old) for new, old in zip((y, v, h), state, strict=True)), None
-
-    x, keys = jnp.zeros(shape, jnp.float32), jax.random.split(key, (work.steps, 2))
-    if case.scheme == "mala":
-        start: tuple[jax.Array, ...] = (x, *power_mix(x, axis))
-        x = jax.lax.scan(mala, start, keys, unroll=form.unroll)[0][0]
-    else:
-        x = jax.lax.scan(ula, x, keys, unroll=form.unroll)[0]
-    return jnp.sum(x * x, axis)
+def own_steps(work: Chains, space: Space, x: Array, keys: Array, unroll: int) -> Array:
+    begin, step = scheme_of(work, space)
+    start = begin(x, Noise(keys[0]))
+    return jax.lax.scan(lambda state, each: (step(state, Noise(each)), None), start, keys[1:], unroll=unroll)[0][0]
 
 
-def run(case: Case, data: str | None, form: Form, devices: list[Any]) -> tuple[float, float]:
-    """The best time of several, compilation excluded, and E r^2."""
-    tiles = case.work.chains // len(devices) // form.tile
-    keys = jax.random.split(jax.random.key(0, impl=form.generator), (len(devices), tiles))
-    # Calls return at once, so the devices work side by side. pmap cannot compile the Philox generators in JAX 0.10.
-    shares = [jax.device_put(keys[i], device) for i, device in enumerate(devices)]
-    advance = jax.jit(partial(jax.lax.map, partial(advance_tile, case, data, form)))
-    calls = [partial(advance.lower(share).compile(), share) for share in shares]
-    seconds = []
-    for _ in range(REPEATS):
-        start = time.perf_counter()
-        queued = [call() for call in calls]
-        r2 = [result.block_until_ready() for result in queued]
-        seconds.append(time.perf_counter() - start)
-    return min(seconds), float(np.mean(jax.device_get(r2), dtype=np.float64))
+def blackjax_steps(work: Chains, space: Space, x: Array, keys: Array, unroll: int) -> Array:
+    import blackjax
+
+    if work.scheme == "mala":
+        energy, gradient = energy_of(work, space), gradient_of(work, space)
+        density: Any = jax.custom_vjp(lambda at: -energy(at[None])[0, 0])
+        density.defvjp(lambda at: (density(at), -gradient(at[None])[0]), lambda score, weight: (weight * score,))
+        mala = blackjax.mala(density, work.step_size)
+
+        def accept(state: Any, each: Array) -> tuple[Any, None]:
+            return jax.vmap(mala.step)(jax.random.split(each[0], len(x)), state)[0], None
+
+        return jax.lax.scan(accept, jax.vmap(mala.init)(x), keys[1:], unroll=unroll)[0].position
+    count, batch_gradient = batch_gradient_of(work, space)
+    sgld = blackjax.sgld(lambda at, picks: -batch_gradient(at, picks))
+
+    def move(at: State, each: Array) -> tuple[Any, None]:
+        return sgld.step(each[1], at, Noise(each).rows(count, (len(x), BATCH)), work.step_size), None
+
+    return jax.lax.scan(move, x, keys[1:], unroll=unroll)[0]
+
+
+def compiled(peer: str, work: Chains, form: Form) -> Callable[[], Any]:
+    """On the CPU each core is a device, with its share of the chains."""
+    devices = DEVICES[: 1 << (len(DEVICES).bit_length() - 1)]
+    share = work.chains // len(devices)
+    tile = min(share, max(form.tile >> (work.dim - 1).bit_length(), 1))
+    space = Space(jnp, lambda values: jnp.asarray(np.asarray(values, work.precision)), int(form.chains_first))
+    steps = blackjax_steps if peer == "BlackJAX" else own_steps
+
+    def advance_tile(start: Array, key: Array) -> Array:
+        x = jnp.full((tile, work.dim) if form.chains_first else (work.dim, tile), start, work.precision)
+        x = steps(work, space, x, jax.random.split(key, (work.steps + 1, 2)), form.unroll)
+        return jnp.sum(x * x, space.axis)
+
+    def advance(start: Array, seed: Array) -> Array:
+        keys = jax.random.split(jax.random.key(seed, impl=form.generator), share // tile)
+        return advance_tile(start, keys[0]) if tile == share else jax.lax.map(partial(advance_tile, start), keys)
+
+    calls = []
+    with jax.enable_x64(work.precision == "float64"):
+        for number, device in enumerate(devices):
+            arguments = jax.device_put((np.float32(work.start), np.uint32(number)), device)
+            calls.append(partial(jax.jit(advance).lower(*arguments).compile(), *arguments))
+
+    def call() -> Any:
+        # Calls return at once, so the devices work side by side.
+        return partial(summary_of, jax.block_until_ready([each() for each in calls]))
+
+    return call
 
 
 def is_available(generator: str) -> bool:
     try:
-        jax.random.key(0, impl=generator)
+        jax.eval_shape(lambda: jax.random.key(0, impl=generator))
     except ValueError:
         return False
     return True
 
 
-def fastest_form(case: Case, data: str | None, devices: list[Any]) -> Form:
-    """Settles one choice at a time on a shortened run."""
-    work = case.work
-    on_cpu = devices[0].platform == "cpu"
-    share = work.chains // len(devices)
-    trial = replace(case, work=replace(work, steps=8 if on_cpu else 64))
-    tiles = [min(share, 2 ** (bits - (work.dim - 1).bit_length())) for bits in (14, 12, 17, 30)] if on_cpu else [share]
-    choices: list[Callable[[Form], list[Form]]] = [
-        lambda form: [replace(form, generator=name) for name in GENERATORS if is_available(name)],
-        lambda form: [replace(form, chains_first=first) for first in (False, True)],
-        lambda form: [replace(form, tile=tile) for tile in tiles],
-        lambda form: [replace(form, unroll=unroll) for unroll in ((1,) if on_cpu else (1, 8))],
-    ]
-    best = Form(GENERATORS[0], chains_first=False, tile=tiles[0], unroll=1)
-    seconds: dict[Form, float] = {}
-    for alternatives in choices:
-        seconds |= {form: run(trial, data, form, devices)[0] for form in alternatives(best) if form not in seconds}
-        best = min(seconds, key=seconds.__getitem__)
-    return best
+def trials(work: Chains) -> dict[Form, Callable[[], Any]]:
+    unrolls = (1,) if ON_CPU else (1, 4)
+    forms = [Form(name, unroll=unroll) for name in GENERATORS if is_available(name) for unroll in unrolls]
+    with ThreadPoolExecutor(calls_at_once) as pool:
+        futures = {form: pool.submit(compiled, "JAX", work, form) for form in forms}
+    # Not every generator compiles for every device, but the first must.
+    return {form: future.result() for form, future in futures.items() if form == forms[0] or not future.exception()}
 
 
-def main() -> None:
-    request = json.loads(sys.argv[1])
-    try:
-        devices = jax.devices(request["backend"])[: request["devices"]]
-    except RuntimeError as error:
-        print(json.dumps({"skipped": f"JAX has no {request['backend']} device ({error})"}))
-        return
-    work = Workload(**request["workload"])
-    case, data = Case(request["target"], request["scheme"], work), request["data"]
-    form = Form(**request["form"]) if request["form"] else fastest_form(case, data, devices)
-    form = replace(form, tile=min(form.tile, work.chains // len(devices)))
-    seconds, r2 = run(case, data, form, devices)
-    print(json.dumps({"seconds": seconds, "r2": r2, "form": asdict(form), "version": jax.__version__}))
+def forms_for(peer: str, work: Chains) -> list[Form]:
+    if not settled:
+        return [Form()]
+    best = settled[-1]
+    if not ON_CPU and work.chains * work.dim <= 2**20:
+        best = replace(best, unroll=8)  # Launches are the cost, and XLA makes a graph of the loop's body.
+    forms = [best]
+    if peer == "JAX" and work.scheme != "sgld" and 1 < work.dim <= 1000:
+        forms.append(replace(best, chains_first=False))
+    if ON_CPU and (work.data or work.target in ("mixture", "dense gaussian")):
+        forms = [replace(form, tile=2**bits) for form in forms for bits in (12, 14, 17)]
+    return forms
 
 
-if __name__ == "__main__":
-    main()
+class JaxKit(Kit):
+    xp = jnp
+
+    def put(self, values: Any) -> Array:
+        return jnp.asarray(super().put(values))
+
+    def bind(self, function: Callable[..., Any], *arrays: Array) -> Callable[[], Any]:
+        program = jax.jit(function).lower(*arrays).compile()
+        return lambda: jax.device_get(program(*arrays))
+
+    def blocks(self, function: Callable[..., tuple[Array, ...]], rows: int, *arrays: Array) -> tuple[Array, ...]:
+        if not ON_CPU or len(arrays[0]) <= ROWS_IN_CACHE:
+            return tuple(part[None] for part in function(*arrays))
+        return tuple(jax.lax.map(lambda each: function(*each), [a.reshape(-1, rows, *a.shape[1:]) for a in arrays]))
+
+    def dots(self, a: Array, b: Array) -> Array:
+        return jnp.sum(a * b, 1)
+
+    def means(self, x: Array) -> Array:
+        return x.mean(0)
+
+    def sort(self, keys: Array) -> Array:
+        return jnp.sort(keys, stable=False)
+
+    def count_below(self, keys: Array, edges: Array) -> Array:
+        return jnp.sum(keys[:, None] <= edges[:, :, None], 2)
+
+    def smallest(self, rows: Array, rank: int) -> Array:
+        return -jax.lax.top_k(-rows, rank)[0][:, -1]
+
+
+KIT = JaxKit()
+
+
+def ott_sinkhorn(given: Estimators) -> Estimate:
+    from ott.geometry.pointcloud import PointCloud
+    from ott.solvers import linear
+
+    epsilon = sinkhorn_epsilon(given.reference)
+
+    def cost(x: Array, y: Array) -> Array:
+        averaged = {"parallel_dual_updates": True, "momentum": linear.acceleration.Momentum(value=0.5)}
+        cloud = PointCloud(x, y, epsilon=epsilon)
+        return linear.solve(cloud, inner_iterations=2, **(averaged if x is y else {})).reg_ot_cost
+
+    own = KIT.bind(lambda y: cost(y, y), given.y)()
+    return KIT.bind(lambda x, y: {"sinkhorn": cost(x, y) - (cost(x, x) + own) / 2}, given.x, given.y)
+
+
+def calls(peer: str, task: Chains | Measurement) -> Calls:
+    if isinstance(task, Chains):
+        return {str(form): compiled(peer, task, form) for form in forms_for(peer, task)}
+    given = Estimators(KIT, task)
+    return {"": ott_sinkhorn(given) if peer == "OTT-JAX" else given.estimate()}

@@ -1,8 +1,8 @@
-"""study.toml in jitted JAX and NumPy, one cell to a core. compare.py starts it, and times the whole process."""
+"""Cells of ULA with KL and W2 along the way, in jitted JAX. rows_commands.py times the whole process."""
 
 import json
+import os
 import sys
-import tomllib
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -12,80 +12,78 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 import numpy as np
+from estimators import bin_levels, binned_kl, masses, radial_law
+from models import Array, radial_slopes
+from runner import Json
 
-# In the order of study.toml: U(r), and U'(r) / r from r^2.
-TARGETS: list[tuple[Callable[[Any], Any], Callable[[Any], Any]]] = [
-    (lambda r: r**2.5 + 0.5 * r**3, lambda r2: 2.5 * jnp.sqrt(jnp.sqrt(r2)) + 1.5 * jnp.sqrt(r2)),
-    (lambda r: r**1.5, lambda r2: 1.5 * jax.lax.rsqrt(jnp.sqrt(r2))),
-    (lambda r: r**4 / 4 - r**2 / 2, lambda r2: r2 - 1),
-    (lambda r: r**2 / 2, jnp.ones_like),
-]
-PER_BIN = 64
+ON_CPU = jax.default_backend() == "cpu"
 
 
-def radii(study: dict[str, Any], target: int, dim: int, legs: Any) -> Callable[[Any, Any], Any]:
-    """One compile serves every step size. Tiles of chains take all their steps while they are in cache."""
-    tile = min(study["chains"], 2**14 // dim) if jax.default_backend() == "cpu" else study["chains"]
+def radii(job: Json, target: str, dim: int) -> Callable[[Array, Array], Array]:
+    """At each measured step. On a CPU, tiles of chains take all their steps while they are in cache."""
+    chains, steps, slope = job["chains"], np.array(job["measured_steps"]), radial_slopes(jnp, dim)[target]
+    legs = np.stack([np.concatenate([[0], steps[:-1]]), steps], axis=1)
+    tile = min(chains, 2**14 >> (dim - 1).bit_length()) if ON_CPU else chains
     shape, axis = ((tile, dim), 1) if dim >= 64 else ((dim, tile), 0)
 
-    def run_tile(eta: Any, key: Any) -> Any:
-        def step(k: Any, x: Any) -> Any:
+    def run_tile(eta: Array, key: Array) -> Array:
+        def step(k: Array, x: Array) -> Array:
             noise = jax.random.normal(jax.random.fold_in(key, k + 1), shape)
-            return x + (jnp.sqrt(2 * eta) * noise - eta * TARGETS[target][1](jnp.sum(x * x, axis, keepdims=True)) * x)
+            return x + (jnp.sqrt(2 * eta) * noise - eta * slope(jnp.sum(x * x, axis, keepdims=True)) * x)
 
-        def leg(x: Any, bounds: Any) -> tuple[Any, Any]:
+        def leg(x: Array, bounds: Array) -> tuple[Array, Array]:
             x = jax.lax.fori_loop(bounds[0], bounds[1], step, x)
             return x, jnp.sqrt(jnp.sum(x * x, axis))
 
-        start = study["init"]["sigma"] * jax.random.normal(jax.random.fold_in(key, 0), shape)
-        return jax.lax.scan(leg, start, legs)[1]
+        return jax.lax.scan(leg, job["sigma"] * jax.random.normal(jax.random.fold_in(key, 0), shape), legs)[1]
 
-    def run(eta: Any, key: Any) -> Any:
-        tiles = jax.lax.map(lambda each: run_tile(eta, each), jax.random.split(key, study["chains"] // tile))
-        return tiles.transpose(1, 0, 2).reshape(len(legs), -1)
+    def run(eta: Array, seed: Array) -> Array:
+        keys = jax.random.split(jax.random.key(seed, impl=job["generator"]), chains // tile)
+        return jax.lax.map(lambda key: run_tile(eta, key), keys).transpose(1, 0, 2).reshape(len(legs), -1)
 
-    return jax.jit(run)
+    return run
 
 
-def distances(r: Any, target: int, dim: int) -> tuple[Any, Any]:
-    """KL on bins of equal count, and W2, for each row of radii."""
-    grid = np.linspace(1e-9, 8 + 2 * dim ** (2 / 3), 2**14)
-    log_density = (dim - 1) * np.log(grid) - TARGETS[target][0](grid)
-    density = np.exp(log_density - log_density.max())
-    cdf = (np.cumsum(density) - density / 2) / density.sum()
-    chains = r.shape[1]
-    r = np.sort(r)
-    masses = np.diff(np.interp(r[:, PER_BIN::PER_BIN], grid, cdf), prepend=0, append=1)
-    kl = np.mean(np.log(PER_BIN / chains / np.maximum(masses, 1e-300)), axis=1) - 1 / (2 * PER_BIN)
-    return kl, np.sqrt(np.mean((r - np.interp((np.arange(chains) + 0.5) / chains, cdf, grid)) ** 2, axis=1))
+def cells_of(job: Json, target: str, dim: int, device: Any) -> list[Json]:
+    """One compile serves every step size. XLA sorts slowly on a CPU, so there NumPy does."""
+    chains, advance, (grid, cdf) = job["chains"], radii(job, target, dim), radial_law(target, dim)
+    ranks = (bin_levels(chains) * chains).astype(np.int32)
+    quantiles = np.interp((np.arange(chains) + 0.5) / chains, cdf, grid).astype(np.float32)
+
+    def sketch(xp: Any, r: Array) -> tuple[Array, Array]:
+        r = xp.sort(r)
+        return r[:, ranks], xp.sqrt(xp.mean((r - quantiles) ** 2, 1))
+
+    run, cells = jax.jit(advance if ON_CPU else lambda eta, seed: sketch(jnp, advance(eta, seed))), []
+    for number, eta in enumerate(job["step_sizes"]):
+        found = jax.device_get(run(eta, jax.device_put(np.uint32(10 * dim + number), device)))
+        knots, w2 = sketch(np, found) if ON_CPU else found
+        target_masses = np.maximum(masses(np.interp(knots, grid, cdf)), 1e-100)
+        kl = binned_kl(masses((ranks + 1) / (chains + 1)), target_masses, chains, np.inf)
+        cells.append({"w2": w2.tolist(), "kl": kl.tolist()})
+    return cells
 
 
 def main() -> None:
-    request = json.loads(sys.argv[1])
-    study = tomllib.loads(Path(request["study"]).read_text())
-    steps = np.array(request["measured_steps"])
-    legs = np.stack([np.concatenate([[0], steps[:-1]]), steps], axis=1)
+    job = json.loads(sys.argv[1])
+    # A CPU's core takes one cell at a time. A GPU is shared by as many threads, which mostly compile.
+    lanes = jax.devices() if ON_CPU else jax.devices()[:1] * len(os.sched_getaffinity(0))
     devices: SimpleQueue[Any] = SimpleQueue()
-    for device in jax.devices():
+    for device in lanes:
         devices.put(device)
 
-    def cells_of(job: tuple[int, int]) -> list[dict[str, float]]:
-        target, dim = job
+    def on_free_device(pair: tuple[str, int]) -> list[Json]:
         device = devices.get()
-        run, cells = radii(study, target, dim, legs), []
-        for number, eta in enumerate(study["sweep"]["step_size"]):
-            key = jax.device_put(jax.random.key(1000 * dim + 10 * target + number), device)
-            kl, w2 = distances(np.asarray(run(eta, key)), target, dim)
-            above = np.flatnonzero(kl > study["convergence"]["epsilon"][0])
-            cells.append({"w2": float(w2[-1]), "last_above": float(steps[above[-1]])})
-        devices.put(device)
-        return cells
+        try:
+            return cells_of(job, *pair, device)
+        finally:
+            devices.put(device)
 
-    jobs = [(target, dim) for target in range(len(TARGETS)) for dim in request["dims"]]
-    largest_first = sorted(jobs, key=lambda job: -job[1])
-    with ThreadPoolExecutor(len(jax.devices())) as pool:
-        done = dict(zip(largest_first, pool.map(cells_of, largest_first), strict=True))
-    print(json.dumps({"cells": [cell for job in jobs for cell in done[job]], "version": jax.__version__}))
+    pairs = [(target, dim) for target in job["targets"] for dim in job["dims"]]
+    largest_first = sorted(pairs, key=lambda pair: -pair[1])
+    with ThreadPoolExecutor(len(lanes)) as pool:
+        done = dict(zip(largest_first, pool.map(on_free_device, largest_first), strict=True))
+    Path(job["out"]).write_text(json.dumps([cell for pair in pairs for cell in done[pair]]))
 
 
 if __name__ == "__main__":

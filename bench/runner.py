@@ -1,17 +1,22 @@
-"""Starts mixula and its peers as separate processes on the same cores."""
+"""Starts mixula, and any other program, on pinned cores."""
 
 import csv
 import json
-import math
 import os
 import resource
 import subprocess
-import sys
+import tempfile
+import time
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import dropwhile, takewhile
 from pathlib import Path
 from typing import Any
 
 Json = dict[str, Any]
+
+PATIENCE = 600
+"""Seconds after which a program is taken to hang."""
 
 
 class BenchError(Exception):
@@ -22,68 +27,82 @@ class BenchError(Exception):
 class Result:
     record: Json
     """run.json"""
-    last: dict[str, tuple[float, float]]
-    """The last value and standard error of each metric."""
+    values: dict[str, tuple[float, float]]
+    """The value and standard error of each row of one measurement."""
     floors: dict[str, float]
+    seconds: float
+    """Of the whole process, as is the next."""
     cpu_seconds: float
-    """Of the whole process."""
 
 
 @dataclass(frozen=True)
 class Runner:
     program: Path
     backend: str
-    simd: str | None
-    folder: Path
-    """Holds the files of mixula's latest run."""
-    data: str | None
+    simd: str | None = None
+    cache: Path | None = None
 
-    def mixula(self, settings: Json, cores: int) -> Result:
-        # A file, since a covariance matrix is longer than an argument may be.
-        keys = {**settings, "backend": self.backend, "threads": cores}
-        spec = self.folder / "spec.toml"
-        spec.write_text("".join(f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in keys.items()))
-        before = _children_seconds()
-        self.command(["run", str(spec), "--out", str(self.folder), "--force", "--no-report"], cores)
-        seconds = _children_seconds() - before
-        with (self.folder / "metrics.csv").open() as file:
-            rows = {row["metric"]: row for row in csv.DictReader(file)}
-        last = {name: (float(row["value"]), float(row["stderr"] or "nan")) for name, row in rows.items()}
-        floors = {name: float(row["floor"]) for name, row in rows.items() if row["floor"]}
-        return Result(json.loads((self.folder / "run.json").read_text()), last, floors, seconds)
+    def mixula(self, settings: Json, cores: int, step: int = 0, samples: Path | None = None) -> Result:
+        """Reads the first measurement from `step` on, and keeps the final states in `samples`."""
+        keys = {"backend": self.backend, "threads": cores, "save_samples": samples is not None} | settings
+        with tempfile.TemporaryDirectory(dir=samples and samples.parent) as folder:
+            # A file, since a covariance matrix is longer than an argument may be.
+            spec, out = Path(folder, "spec.toml"), Path(folder, "out")
+            spec.write_text("".join(f"{key} = {json.dumps(item, ensure_ascii=False)}\n" for key, item in keys.items()))
+            before = _children_seconds()
+            seconds = self.command(["run", str(spec), "--out", str(out), "--no-report", "--no-checkpoint"], cores)
+            cpu_seconds = _children_seconds() - before
+            with (out / "metrics.csv").open() as file:
+                rows = _measurement(csv.DictReader(file), step)
+            if samples:
+                (out / "samples.npy").replace(samples)
+            record = json.loads((out / "run.json").read_text())
+        values = {row["metric"]: (float(row["value"] or "nan"), float(row["stderr"] or "nan")) for row in rows}
+        floors = {row["metric"]: float(row["floor"]) for row in rows if row["floor"]}
+        return Result(record, values, floors, seconds, cpu_seconds)
 
-    def command(self, arguments: list[str], cores: int) -> None:
-        _pinned([str(self.program), *arguments], cores, {"MIXULA_SIMD": self.simd or ""})
-
-    def peer(self, script: str, request: Json, cores: int, environment: dict[str, str]) -> Json:
-        """A peer takes one JSON argument and prints one JSON line."""
-        command = [sys.executable, str(Path(__file__).with_name(script)), json.dumps(request)]
-        answer: Json = json.loads(_pinned(command, cores, environment).splitlines()[-1])
-        return answer
+    def command(self, arguments: list[str], cores: int) -> float:
+        changes = {"MIXULA_SIMD": self.simd or ""} | ({"MIXULA_CACHE_DIR": str(self.cache)} if self.cache else {})
+        return timed([str(self.program), *arguments], cores, changes)
 
 
 def usable_cores() -> list[int]:
     return sorted(os.sched_getaffinity(0))
 
 
-def require_agreement(what: str, ours: tuple[float, float], theirs: float) -> None:
-    """For two estimates of like variance, given ours with its standard error."""
-    value, standard_error = ours
-    tolerance = 4.5 * math.sqrt(2) * standard_error
-    if not abs(value - theirs) <= tolerance:
-        raise BenchError(f"{what}: mixula gives {value} and the peer {theirs}, more than {tolerance:.3g} apart")
+def start(command: list[str], cores: int, changes: dict[str, str], **options: Any) -> "subprocess.Popen[Any]":
+    # These hold OpenBLAS to another processor's kernels, which would handicap NumPy.
+    inherited = {k: v for k, v in os.environ.items() if k not in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")}
+    # A child inherits the cores of the thread that starts it, which spares a timed process a start of taskset.
+    available = usable_cores()
+    os.sched_setaffinity(0, available[:cores])
+    try:
+        return subprocess.Popen(command, env=inherited | changes, stdout=subprocess.DEVNULL, **options)
+    finally:
+        os.sched_setaffinity(0, available)
+
+
+def timed(command: list[str], cores: int, changes: dict[str, str]) -> float:
+    """The seconds from the start of a process to its end."""
+    began = time.perf_counter()
+    with start(command, cores, changes, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            messages = process.communicate(timeout=PATIENCE)[1]
+        finally:
+            process.kill()
+    seconds = time.perf_counter() - began
+    if process.returncode != 0:
+        name = " ".join(Path(part).name for part in command[:2])
+        raise BenchError(f"{name} exited with {process.returncode}: {messages.strip()[-2000:]}")
+    return seconds
+
+
+def _measurement(rows: Iterable[dict[str, str]], step: int) -> list[dict[str, str]]:
+    later = dropwhile(lambda row: int(row["step"]) < step, rows)
+    first = next(later, None)
+    return [first, *takewhile(lambda row: row["step"] == first["step"], later)] if first else []
 
 
 def _children_seconds() -> float:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
-
-
-def _pinned(command: list[str], cores: int, environment: dict[str, str]) -> str:
-    pin = ["taskset", "--cpu-list", ",".join(map(str, usable_cores()[:cores]))]
-    # These hold OpenBLAS to another processor's kernels, which would handicap NumPy.
-    inherited = {k: v for k, v in os.environ.items() if k not in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")}
-    done = subprocess.run(pin + command, env=inherited | environment, capture_output=True, text=True, check=False)
-    if done.returncode != 0:
-        raise BenchError(f"{' '.join(command[:2])} exited with {done.returncode}:\n{done.stderr.strip()}")
-    return done.stdout
