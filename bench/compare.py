@@ -164,8 +164,9 @@ def main() -> None:
     scale = "quick" if arguments.quick else arguments.backend
     cores = len(usable_cores()) if arguments.backend == "cuda" else 1
     runner = Runner(arguments.program.resolve(), arguments.backend, arguments.simd)
-    peers = Peers(arguments.peers, arguments.backend, arguments.simd, {"cpu": 0.3, "cuda": 0.05, "quick": 0}[scale])
+    budget = {"cpu": 0.3, "cuda": 0.05, "quick": 0}[scale]
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        peers = Peers(arguments.peers, arguments.backend, arguments.simd, budget, Path(folder))
         data = arguments.data and arguments.data.resolve()
         bench = Bench(runner, peers, Path(folder), scale, cores, arguments.every_peer, data)
         if not arguments.quick:

@@ -5,8 +5,8 @@ import argparse
 import statistics
 from pathlib import Path
 
-from tables import print_table
 from runner import Json, Runner
+from tables import print_table
 
 CHAINS = 2048
 DIMS = (2, 32, 256)
@@ -60,9 +60,7 @@ def main() -> None:
     arguments = parser.parse_args()
     runner = Runner(arguments.program.resolve(), "cpu")
     columns = {
-        f"{fault}, {dim}": ratios(runner, settings_for(fault, dim), arguments.seeds)
-        for fault in FAULTS
-        for dim in DIMS
+        f"{fault}, {dim}": ratios(runner, settings_for(fault, dim), arguments.seeds) for fault in FAULTS for dim in DIMS
     }
     lines = [
         [

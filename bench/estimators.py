@@ -312,8 +312,9 @@ class Estimators:
 
     def transport(self) -> Estimate:
         kit, first = self.kit, self.metrics[0]
-        axes = np.random.default_rng(0).standard_normal((DIRECTIONS, self.dim))
-        axes, centre = kit.put(axes / np.linalg.norm(axes, axis=1, keepdims=True)), kit.means(self.y)
+        # In orthogonal blocks, as mixula's are, whose standard error the check takes for both sides.
+        normals = np.random.default_rng(0).standard_normal((DIRECTIONS // self.dim, self.dim, self.dim))
+        axes, centre = kit.put(np.linalg.qr(normals)[0].reshape(DIRECTIONS, self.dim)), kit.means(self.y)
 
         def views(x: Array) -> Array:
             if first == "w1_radial":
@@ -416,7 +417,7 @@ class Estimators:
         def cost(x: Array, y: Array, known_rounds: int = 0) -> tuple[Array, int]:
             kernel = self.over_pairs(lambda squared: xp.exp(squared * (-1 / epsilon)), x, y).reshape(n, n)
             u = v = xp.ones_like(x[:, 0])
-            for rounds in range(1, 1000):  # noqa: B007
+            for rounds in range(1, 1000):
                 pulled = kernel @ v / n
                 is_last = rounds == known_rounds if known_rounds else float(xp.abs(u * pulled - 1).mean()) < 1e-3
                 u = xp.sqrt(u / pulled) if x is y else 1 / pulled

@@ -15,8 +15,6 @@ from models import Array, Space, State, batch_gradient_of, energy_of, gradient_o
 from worker import Calls
 from workload import BATCH, Chains, Measurement
 
-jax.config.update("jax_default_matmul_precision", "highest")
-
 GENERATORS = ("threefry2x32", "threefry4x32", "philox2x32", "philox4x32", "rbg", "unsafe_rbg")
 ON_CPU = jax.default_backend() == "cpu"
 DEVICES = jax.devices() if ON_CPU else jax.devices()[:1]
@@ -108,7 +106,7 @@ def compiled(peer: str, work: Chains, form: Form) -> Callable[[], Any]:
 
     def call() -> Any:
         # Calls return at once, so the devices work side by side.
-        return partial(summary_of, jax.block_until_ready([each() for each in calls]))
+        return partial(summary_of, [r2.block_until_ready() for r2 in [each() for each in calls]])
 
     return call
 

@@ -104,11 +104,11 @@ KIT = TorchKit()
 
 
 def geomloss_sinkhorn(given: Estimators) -> Estimate:
-    """Its cost is half the squared distance. It has no stopping rule, only the rate at which it anneals."""
+    """Its cost is half the squared distance. It has no stopping rule, only a schedule of annealing."""
     from geomloss import SamplesLoss
 
     blur = float(np.sqrt(sinkhorn_epsilon(given.reference) / 2))
-    loss = SamplesLoss("sinkhorn", p=2, blur=blur, scaling=0.9, backend="tensorized")
+    loss = SamplesLoss("sinkhorn", p=2, blur=blur, diameter=2 * blur, scaling=0.95, backend="tensorized")
     return KIT.bind(lambda x, y: {"sinkhorn": 2 * loss(x, y)}, given.x, given.y)
 
 

@@ -2,7 +2,9 @@
 
 import sys
 from contextlib import suppress
+from functools import cache
 from importlib.metadata import PackageNotFoundError, version
+from importlib.util import find_spec
 from multiprocessing import Pipe
 from pathlib import Path
 from typing import Any
@@ -34,6 +36,13 @@ def installed_version(peer: str) -> str | None:
     return None
 
 
+@cache
+def lacks_bytecode() -> bool:
+    """If JAX was installed without it, every start would be charged for parsing its source."""
+    jax = find_spec("jax")
+    return jax is not None and not Path(jax.cached or "").is_file()
+
+
 class Process:
     def __init__(self, module: str, cores: int, environment: dict[str, str]) -> None:
         self.connection, theirs = Pipe()
@@ -59,9 +68,9 @@ class Process:
 
 
 class Peers:
-    def __init__(self, chosen: list[str], backend: str, simd: str | None, budget: float) -> None:
+    def __init__(self, chosen: list[str], backend: str, simd: str | None, budget: float, folder: Path) -> None:
         self.versions = {peer: installed_version(peer) for peer in chosen}
-        self.backend, self.simd, self.budget = backend, simd, budget
+        self.backend, self.simd, self.budget, self.folder = backend, simd, budget, folder
         self.processes: dict[tuple[str, int, int], Process] = {}
         self.lanes: dict[Job, int] = {}
         self.trial: Chains | None = None
@@ -70,6 +79,9 @@ class Peers:
 
     def environment(self, cores: int) -> dict[str, str]:
         common = {"PEER_DEVICE": self.backend, "JAX_PLATFORMS": self.backend, "TORCHINDUCTOR_COMPILE_THREADS": "1"}
+        common["JAX_DEFAULT_MATMUL_PRECISION"] = "highest"
+        if lacks_bytecode():
+            common |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(self.folder / "bytecode")}
         if self.backend == "cuda":
             # Products in full float32 go to cuBLAS, without the minutes that XLA would spend on tuning rivals to it.
             on_gpu = {"XLA_FLAGS": "--xla_gpu_enable_triton_gemm=false", "XLA_PYTHON_CLIENT_PREALLOCATE": "false"}

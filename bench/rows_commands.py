@@ -138,7 +138,9 @@ def study_row(bench: Bench) -> Row:
         def peer_at(_: str) -> Json:
             seconds, cells = theirs()
             for (cell, last), w2 in zip({row["cell"]: row for row in rows}.items(), cells, strict=True):
-                require_same_w2(f"w2 of cell {cell}", float(last["value"]), float(last["stderr"]), float(last["floor"]), w2)
+                require_same_w2(
+                    f"w2 of cell {cell}", float(last["value"]), float(last["stderr"]), float(last["floor"]), w2
+                )
             return {"seconds": seconds}
 
         bench.ask(outcome, ["JAX"], peer_at)

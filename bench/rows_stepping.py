@@ -84,7 +84,7 @@ class Stepping:
 
     def warm_up(self, *works: Chains) -> tuple[partial[Result], ...]:
         """A GPU's kernel depends on the number of chains, so only the steps are cut."""
-        runs = (replace(work, steps=1).settings() | {"metrics": []} for work in works)
+        runs: list[Json] = [replace(work, steps=1).settings() | {"metrics": []} for work in works]
         return tuple(partial(self.bench.runner.mixula, run, self.bench.cores) for run in runs)
 
     def peers_of(self, work: Chains, cores: int, is_contested: bool) -> list[str]:

@@ -1,9 +1,9 @@
 """A peer's long-lived process. peers.py starts it, and sends it calls of the functions that a peer's module has.
 
-  calls(peer, task)      the task's forms by name, as functions of no arguments that wait for their answer
-  calls_at_once          how many threads may make those, if more than one
-  trials(work)           for JAX alone, forms to time on the base case before any task
-  settle(form)           takes the fastest of them
+calls(peer, task)      the task's forms by name, as functions of no arguments that wait for their answer
+calls_at_once          how many threads may make those, if more than one
+trials(work)           for JAX alone, forms to time on the base case before any task
+settle(form)           takes the fastest of them
 """
 
 import importlib
