@@ -29,6 +29,7 @@ from matrix import Bench, Outcome, Row
 from peers import PEERS, Peers
 from runner import BenchError, Runner, usable_cores
 from tables import HEADINGS, cells_of, print_line, print_table, print_worst
+from workload import Chains
 
 AXES = {
     "potential": "Potentials, in coordinate updates a second",
@@ -151,6 +152,8 @@ def compare(bench: Bench, arguments: argparse.Namespace) -> bool:
     used = [next((outcome.device for outcome in outcomes if outcome.device), bench.runner.backend)]
     used += [f"{peer} {version}" for peer, version in bench.peers.versions.items() if version]
     print(f"\n{len(outcomes)} of {len(rows)} rows in {time.perf_counter() - began:.0f} s: {', '.join(used)}")
+    if bench.scale == "quick":
+        print("These sizes are tiny and JAX is not optimised, so the figures say nothing about speed.")
     print_worst(outcomes)
     return len(outcomes) == len(rows) and not any(outcome.errors for outcome in outcomes)
 
@@ -164,6 +167,10 @@ def main() -> None:
     scale = "quick" if arguments.quick else arguments.backend
     cores = len(usable_cores()) if arguments.backend == "cuda" else 1
     runner = Runner(arguments.program.resolve(), arguments.backend, arguments.simd)
+    try:
+        runner.mixula(Chains(1, 1).settings() | {"metrics": []}, 1)
+    except BenchError as error:
+        sys.exit(f"compare.py: {error}")
     budget = {"cpu": 0.3, "cuda": 0.05, "quick": 0}[scale]
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         peers = Peers(arguments.peers, arguments.backend, arguments.simd, budget, Path(folder))

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from peers import Job, Peers
-from runner import BenchError, Json, Runner
+from runner import BenchError, Json, NoDeviceError, Runner
 
 T = TypeVar("T")
 
@@ -88,6 +88,8 @@ class Bench:
             if self.peers.versions.get(peer):
                 try:
                     outcome.peers[peer] = run(peer)
+                except NoDeviceError:
+                    outcome.skipped.append(f"{peer} (no GPU)")
                 except BenchError as error:
                     outcome.errors.append(f"{peer}: {error}")
             elif peer in self.peers.versions:

@@ -12,11 +12,15 @@ import jax.numpy as jnp
 import numpy as np
 from estimators import ROWS_IN_CACHE, Estimate, Estimators, Kit, sinkhorn_epsilon
 from models import Array, Space, State, batch_gradient_of, energy_of, gradient_of, scheme_of, summary_of
+from runner import NoDeviceError
 from worker import Calls
 from workload import BATCH, Chains, Measurement
 
 GENERATORS = ("threefry2x32", "threefry4x32", "philox2x32", "philox4x32", "rbg", "unsafe_rbg")
-ON_CPU = jax.default_backend() == "cpu"
+try:
+    ON_CPU = jax.default_backend() == "cpu"
+except (AssertionError, RuntimeError) as error:
+    raise NoDeviceError from error
 DEVICES = jax.devices() if ON_CPU else jax.devices()[:1]
 calls_at_once = len(os.sched_getaffinity(0))
 

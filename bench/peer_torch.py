@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from estimators import Estimate, Estimators, Kit, sinkhorn_epsilon
 from models import Array, Space, State, scheme_of, summary_of
+from runner import NoDeviceError
 from torch.utils._pytree import tree_map
 from worker import Calls
 from workload import Chains, Measurement
@@ -17,6 +18,8 @@ DEVICE = torch.device(os.environ["PEER_DEVICE"])
 ON_CPU = DEVICE.type == "cpu"
 FUSED_STEPS = 2 if ON_CPU else 8
 
+if not ON_CPU and not torch.cuda.is_available():
+    raise NoDeviceError
 torch.set_float32_matmul_precision("highest")
 torch.set_num_threads(len(os.sched_getaffinity(0)))
 

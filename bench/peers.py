@@ -59,7 +59,7 @@ class Process:
         except (EOFError, OSError):
             raise BenchError(f"the peer's process crashed or hung, and ended with {self.end()}") from None
         if error:
-            raise BenchError(error)
+            raise error
         return answer
 
     def end(self) -> int:
@@ -93,16 +93,19 @@ class Peers:
     def process(self, peer: str, cores: int, lane: int = 0) -> Process:
         key = PEERS[peer][0], cores, lane
         if key not in self.processes or self.processes[key].process.poll() is not None:
-            self.processes[key] = Process(key[0], cores, self.environment(cores))
+            environment = self.environment(cores)
+            if self.budget == 0:  # A quick run would otherwise be spent on compiling.
+                environment["XLA_FLAGS"] += " --xla_backend_optimization_level=0"
+            self.processes[key] = Process(key[0], cores, environment)
         return self.processes[key]
 
     def search(self, cores: int) -> Json:
         """JAX's trials, which are timed once for each process."""
         process = self.process("JAX", cores)
-        if self.trial and process not in self.searches:
+        if process not in self.searches:
             process.call("compile_trials", self.trial)
             self.searches[process] = process.call("settle", self.budget / 2)
-        return self.searches.get(process, {"generator": "threefry2x32"})
+        return self.searches[process]
 
     def share_out(self, jobs: list[Job], cores: int) -> dict[Process, list[Job]]:
         """Starts the processes. torch.compile cannot use threads, so PyTorch gets several."""

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from matrix import Bench, Outcome, Row, chance, require_close
 from runner import BenchError, Json, Result
+from tables import duration
 from workload import BETA, DIRECTIONS, MOMENT_ORDER, QUANTILES, SUPERCHAIN, Chains, Measurement
 
 # By a family's cost: its chains, and enough measurements to stand out from the first.
@@ -140,7 +141,7 @@ class Measuring:
             while (total := measured(1 + later)[1]) < 1.5 * first and later < 64 * count:
                 later *= 8
             outcome.seconds = (total - first) / later if total >= 1.5 * first else total / (1 + later)
-            outcome.note, outcome.device = f"first {1e3 * first:.3g} ms", result.record["device"]
+            outcome.note, outcome.device = f"first {duration(first)}", result.record["device"]
 
             def peer_at(peer: str) -> Json:
                 answer = bench.peers.run(peer, task, bench.cores)

@@ -23,6 +23,10 @@ class BenchError(Exception):
     """A program failed, or two programs did not compute the same thing."""
 
 
+class NoDeviceError(BenchError):
+    """A peer is installed, but not for this back end."""
+
+
 @dataclass(frozen=True)
 class Result:
     record: Json

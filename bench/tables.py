@@ -17,11 +17,13 @@ def print_table(title: str, lines: list[list[str]]) -> None:
         print_line(line)
 
 
+def duration(seconds: float) -> str:
+    return f"{seconds:.3g} s" if seconds >= 0.9995 else f"{1e3 * seconds:.3g} ms"
+
+
 def cells_of(outcome: Outcome) -> list[str]:
     def figure(seconds: float) -> str:
-        if outcome.updates:
-            return f"{outcome.updates / seconds / 1e9:.4g} G/s"
-        return f"{seconds:.3g} s" if seconds >= 0.9995 else f"{1e3 * seconds:.3g} ms"
+        return f"{outcome.updates / seconds / 1e9:.4g} G/s" if outcome.updates else duration(seconds)
 
     ours = [figure(outcome.seconds)] if outcome.seconds else []
     fastest_first = sorted(outcome.peers.items(), key=lambda item: item[1]["seconds"])

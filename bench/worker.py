@@ -17,7 +17,7 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 import numpy as np
-from runner import Json
+from runner import BenchError, Json, NoDeviceError
 
 Calls = dict[str, Callable[[], Any]]
 
@@ -54,9 +54,12 @@ class Worker:
         print(f"{self.module.__name__}: {len(jobs)} tasks took {time.perf_counter() - began:.0f} s", file=sys.stderr)
 
     def compile_trials(self, work: Any) -> None:
-        self.trials = self.trials or self.module.trials(work)
+        if work and not self.trials:
+            self.trials = self.module.trials(work)
 
     def settle(self, budget: float) -> Json:
+        if not self.trials:
+            return {"generator": self.module.Form().generator}
         seconds = {form: best_of(call, budget)[0] for form, call in self.trials.items()}
         self.module.settle(best := min(seconds, key=seconds.__getitem__))
         return {"generator": best.generator, "trials": {str(form): value for form, value in seconds.items()}}
@@ -82,9 +85,11 @@ def main() -> None:
             try:
                 worker = worker or Worker(sys.argv[1])
                 connection.send((getattr(worker, method)(*arguments), None))
+            except NoDeviceError as error:
+                connection.send((None, error))
             except Exception as error:
                 traceback.print_exc()
-                connection.send((None, f"{type(error).__name__}: {error}"[:1000]))
+                connection.send((None, BenchError(f"{type(error).__name__}: {error}"[:1000])))
 
 
 if __name__ == "__main__":
