@@ -73,7 +73,7 @@ class Bench:
 
     def best(self, run: Callable[[], T], seconds: Callable[[T], float]) -> T:
         """Of up to five runs, or fewer once they have taken long."""
-        deadline = time.perf_counter() + self.sized(cpu=1.0, cuda=0.3, quick=0.0)
+        deadline = time.perf_counter() + self.sized(cpu=0.7, cuda=0.3, quick=0.0)
         runs = [run()]
         while len(runs) < 5 and time.perf_counter() < deadline:
             runs.append(run())

@@ -124,7 +124,7 @@ def is_available(generator: str) -> bool:
 
 
 def trials(work: Chains) -> dict[Form, Callable[[], Any]]:
-    unrolls = (1,) if ON_CPU else (1, 4)
+    unrolls, work = ((1,), replace(work, steps=8)) if ON_CPU else ((1, 4), work)
     forms = [Form(name, unroll=unroll) for name in GENERATORS if is_available(name) for unroll in unrolls]
     with ThreadPoolExecutor(calls_at_once) as pool:
         futures = {form: pool.submit(compiled, "JAX", work, form) for form in forms}

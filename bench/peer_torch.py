@@ -48,7 +48,8 @@ def stepping(work: Chains) -> Callable[[], Any]:
 
     # Otherwise the tasks would count as recompilations of one function, of which only a few are allowed.
     several.__code__ = several.__code__.replace()
-    fused = torch.compile(several, fullgraph=True, dynamic=False)
+    # On a CPU the compiler's own generator is not vectorised, and PyTorch's is.
+    fused = torch.compile(several, fullgraph=True, dynamic=False, options={"fallback_random": ON_CPU})
 
     def advance(calls: int) -> Array:
         state = begin(torch.full((work.chains, work.dim), work.start, dtype=dtype, device=DEVICE), noise)

@@ -1,5 +1,6 @@
 """The rows that time metrics, through the library. Metrics that share their work share a row."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -65,7 +66,8 @@ FAMILIES = [
     compared("energy_distance", cost="pairs"),
     compared("sinkhorn", cost="solve", dim=16),
 ]
-SORTING = ("quantiles", "w1_marginal", "w1_radial", "sliced_w2", "kl", "tv", "w1", "kl_projected", "max_sliced_w2")
+# JAX's sorts on a CPU are many times slower than NumPy's.
+SORTING = re.compile(r"quantiles|\b(kl|tv)\b|w[12]|kl_(marginal|projected)")
 
 
 def states_of(family: Family, work: Chains) -> Json:
@@ -108,8 +110,8 @@ class Measuring:
         peers = ["JAX", "PyTorch"] if on_gpu else ["NumPy"]
         if not on_gpu and self.bench.every_peer:
             peers += ["JAX", "PyTorch"]
-        elif not on_gpu and first not in SORTING and (self.bench.scale == "cpu" or first == "ksd"):
-            peers.append("JAX")  # Its sorts on a CPU are many times slower than NumPy's.
+        elif not on_gpu and not SORTING.search(first) and (self.bench.scale == "cpu" or first == "ksd"):
+            peers.append("JAX")
         return peers + (["OTT-JAX", "GeomLoss"] + ["POT"] * (not on_gpu)) * (first == "sinkhorn")
 
     def row(self, family: Family) -> Row:
