@@ -265,13 +265,9 @@ TEST_F(ResumedRun, AShortRunKeepsNoCheckpointAndIsRepeatedOnlyForItsOwnSpec) {
   EXPECT_THAT(refusal(into("out")), HasSubstr("already holds results"));
   spec.seed -= 1;
   spec.steps = 99;
-  EXPECT_THAT(refusal(into("out")), HasSubstr("already holds results"));
+  EXPECT_THAT(refusal(into("out")), HasSubstr("already at step 100"));
   spec.steps = 120;
-  EXPECT_THAT(refusal({.out = out, .report = false, .resume = true}), HasSubstr("already holds results"))
-      << "the trajectory would be lost";
-  const auto schedule = std::exchange(spec.measure_at, std::int64_t{1});
-  EXPECT_THAT(refusal(into("out")), HasSubstr("already holds results")) << "rows would be lost";
-  spec.measure_at = schedule;
+  spec.measure_at = std::vector<std::int64_t>{0, 30, 60, 100};
   expect_as_if_left_alone();
 
   EXPECT_THAT(refusal(first), HasSubstr("--resume"));

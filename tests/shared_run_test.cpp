@@ -159,6 +159,26 @@ TEST_P(RunOnCpuRanks, GivesEveryMetricAgainstAWeightedFile) {
   static_cast<void>(expect_agreement(spec));
 }
 
+// In two dimensions a correlation matrix has equal diagonal entries, so rounding alone sets its eigenvectors' signs.
+TEST_P(RunOnCpuRanks, GivesTheSameEntropyBoundOfAMixture) {
+  Spec spec = spec_from(
+      "potential = { name = 'mixture', centres = [[-1, 0], [1, 1]] }\ninit = { name = 'gaussian', sigma = 0.1 }\n"
+      "chains = 301\nsteps = 0\nstep_size = 0.1\nmetrics = ['kl']");
+  for (spec.seed = 0; spec.seed < 8; ++spec.seed) {
+    EXPECT_THAT(expect_agreement(spec).measurements.back().estimates.back().method, HasSubstr("entropy"));
+  }
+}
+
+TEST_P(RunOnCpuRanks, RepeatsAShortRunWithItsMeasurements) {
+  Spec spec = spec_from(mixture + "chains = 50\nsteps = 4\nmeasure_at = [3]\nmetrics = ['r2']");
+  static_cast<void>(run(spec, into("shared")));
+  spec.steps = 6;
+  spec.measure_at = std::int64_t{1};
+  const RunResult shared = run_on(2, spec, {.out = folder.path() / "shared", .report = false, .resume = true});
+  spec.measure_at = std::vector<std::int64_t>{3, 4};
+  expect_same_estimates(shared, run(spec, into("alone")));
+}
+
 TEST_P(RunOnCpuRanks, WarmsUpAndChoosesItsStepAgainstAMalaReference) {
   static_cast<void>(folder.write("data.csv", "y,a,b\n1,0.5,20\n0,-1,35\n1,2,11\n0,0.1,18\n1,-0.3,9\n0,0.7,40\n"));
   // With few chains every rank takes the whole warm-up.

@@ -219,7 +219,7 @@ TEST(SweepFolder, OneSweepRunsInItAtATime) {
                                              refusal = refusal_of([&] { kept_by(grid, out.path()); });
                                              return false;
                                            }});
-  EXPECT_THAT(refusal, HasSubstr("another sweep"));
+  EXPECT_THAT(refusal, HasSubstr("another run or sweep"));
   EXPECT_TRUE(stopped.interrupted);
   EXPECT_EQ(kept_by(grid, out.path()), 0);
 }

@@ -67,6 +67,8 @@ struct SweepOptions {
   /// Every rank makes the same call, and takes cells as it comes free. Any may ask to stop, and if one throws, all do.
   /// Only rank 0 counts progress and gets the results.
   Ranks* ranks = nullptr;
+  /// Called on rank 0 before the work, if that includes making a mala reference.
+  std::function<void(const std::string&)> on_note{};
 };
 
 /// Runs the cells that options.out does not hold yet. A cell's results follow from its own settings alone, and

@@ -77,7 +77,8 @@ ExitStatus sweep_command(const RunArguments& arguments, const std::optional<Shar
                        .force = arguments.force,
                        .report = !arguments.no_report,
                        .shard = shard,
-                       .ranks = arguments.ranks};
+                       .ranks = arguments.ranks,
+                       .on_note = [](const std::string& note) { fmt::print(stderr, "mixula: note: {}\n", note); }};
   if (is_dry_run) {
     show_forecast(forecast(grid, options));
     return exit_done;

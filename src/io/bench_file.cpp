@@ -2,17 +2,8 @@
 
 #include "input/checks.hpp"
 #include "io/csv_text.hpp"
-#include "io/result_files.hpp"
-#include "report/page.hpp"
 
 namespace mixula::io {
-
-void check_bench_folder(const std::filesystem::path& out, bool force) {
-  std::error_code ignored;
-  require(!exists(out / record_name, ignored), "out", out.string(),
-          "holds a run, and a folder has one report; choose another");
-  require_unused(out, {bench_name, report::page_name}, force);
-}
 
 std::string bench_text(const BenchResult& result) {
   std::string text =

@@ -10,9 +10,6 @@ namespace mixula::io {
 
 inline constexpr const char* bench_name = "bench.csv";
 
-/// Throws InputError if writing a benchmark there would lose something.
-void check_bench_folder(const std::filesystem::path& out, bool force);
-
 [[nodiscard]] std::string bench_text(const BenchResult& result);
 
 /// Throws InputError if the file is missing or damaged.

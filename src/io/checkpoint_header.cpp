@@ -8,6 +8,7 @@
 
 #include "input/checks.hpp"
 #include "io/checksum.hpp"
+#include "io/included_files.hpp"
 #include "io/spec_json.hpp"
 #include "io/spec_keys.hpp"
 
@@ -25,7 +26,8 @@ std::string setting_text(std::string_view key, const Json& value) {
   if (std::ranges::count(path_keys, key) > 0 && value.is_string() &&
       std::filesystem::is_regular_file(value.get<std::string>(), ignored)) {
     const MappedFile file(value.get<std::string>());
-    return fmt::format("a file of {} bytes with checksum {:08x}", file.bytes().size(), checksum(file, file.bytes()));
+    return fmt::format("a file of {} bytes with checksum {:08x}{}", file.bytes().size(), checksum(file, file.bytes()),
+                       key == "potential.path" ? digest_of_includes(file.path()) : "");
   }
   const std::string text = dumped(value);
   return text.size() > longest ? fmt::format("{} characters with checksum {:08x}", text.size(), checksum(text)) : text;

@@ -37,8 +37,8 @@ void OpenFile::sync() const {
   if (fsync(descriptor_) != 0 && errno != EINVAL) fail();
 }
 
-OpenFile::Lock OpenFile::try_lock() const {
-  if (flock(descriptor_, LOCK_EX | LOCK_NB) == 0) return Lock::taken;
+OpenFile::Lock OpenFile::try_lock(Sharing sharing) const {
+  if (flock(descriptor_, (sharing == Sharing::alone ? LOCK_EX : LOCK_SH) | LOCK_NB) == 0) return Lock::taken;
   return errno == EWOULDBLOCK ? Lock::held_by_another : Lock::unsupported;
 }
 

@@ -16,27 +16,24 @@ inline constexpr const char* marginals_name = "marginals.csv";
 inline constexpr const char* checkpoint_name = "checkpoint.bin";
 inline constexpr const char* trajectory_name = "trajectory.npy";
 
+// A sweep's.
+inline constexpr const char* journal_name = "cells.jsonl";
+inline constexpr const char* cells_name = "cells.csv";
+inline constexpr const char* steps_name = "steps.csv";
+inline constexpr const char* fits_name = "fits.csv";
+inline constexpr const char* slopes_name = "slopes.csv";
+
 inline constexpr const char* metrics_header = "step,time,metric,value,stderr,floor,kind,method,diverged";
 
 /// The fields under metrics_header, with no line end.
 [[nodiscard]] std::string metrics_row(const Measurement& measurement, const Estimate& estimate);
 
-/// Throws InputError if `out` has a file of one of these names, unless `force` allows it.
-void require_unused(const std::filesystem::path& out, std::initializer_list<const char*> names, bool force);
-
-/// Makes the folder, and starts a file in it. Throws InputError if it cannot be written to.
-void start_file(std::optional<StagedFile>& file, const std::filesystem::path& out, const char* name);
-
-/// Keeps other runs and sweeps out of the folder for as long as `lock` lasts, if the folder exists and is not held yet.
-/// Throws InputError if one is in it.
-void hold_folder(std::optional<OpenFile>& lock, const std::filesystem::path& out);
+/// Makes the folder, and calls `open` to start a file in it. Throws InputError if it cannot be written to.
+void start_in(const std::filesystem::path& out, const std::function<void()>& open);
 
 /// A run's folder. Results that it already holds stay whole until the new ones are.
 class ResultFiles {
  public:
-  /// Throws InputError if writing to options.out would lose something. Touches nothing.
-  static void check(const Spec& spec, const RunOptions& options);
-
   /// Throws InputError if the folder cannot be written to.
   explicit ResultFiles(std::filesystem::path folder);
 
@@ -45,15 +42,14 @@ class ResultFiles {
   [[nodiscard]] const std::filesystem::path& rows_so_far() const { return metrics_->staged_path(); }
   /// Takes what that file held in an earlier run, before any add(), and visits its measurements.
   void restore(std::string_view rows, const std::function<void(Measurement)>& visit);
-  void finish(const RunResult& result, const Ensemble& ensemble);
+  /// `trajectory` is its choice of chains and thinning.
+  void finish(const RunResult& result, const Ensemble& ensemble, std::string_view trajectory);
   /// After finish(), so that a failure here loses nothing else.
   void replace_marginals(const Ensemble& ensemble);
   /// For a comparison, which has no other file.
-  void finish_metrics_alone();
+  void finish_metrics_alone() { metrics_->commit(); }
 
  private:
-  void remove_sweep_tables() const;
-
   std::filesystem::path folder_;
   std::optional<StagedFile> metrics_;
 };
@@ -64,5 +60,8 @@ class ResultFiles {
 /// The estimates of the wanted metrics. Throws InputError if the file is missing or damaged.
 [[nodiscard]] std::vector<Measurement> read_measurements(const std::filesystem::path& folder,
                                                          const std::function<bool(std::string_view)>& is_wanted);
+
+/// In order. Throws likewise.
+[[nodiscard]] std::vector<std::int64_t> read_measured_steps(const std::filesystem::path& folder);
 
 }  // namespace mixula::io

@@ -13,12 +13,13 @@ namespace {
 
 constexpr int format_version = 1;
 
-Json record_of(const RunResult& result, const Ensemble& ensemble) {
+Json record_of(const RunResult& result, const Ensemble& ensemble, std::string_view trajectory) {
   const std::optional<std::int64_t>& first_diverged = result.divergence.first_step;
   return {{"format_version", format_version},
           {"version", version()},
           {"spec", spec_to_json(result.spec)},
           {"fingerprint", ensemble.fingerprint()},
+          {"trajectory", trajectory},
           {"step_size_was_auto", result.spec.auto_step_size},
           {"coordinates", ensemble.coordinate_names()},
           {"backend", name_of(result.spec.backend)},
@@ -40,6 +41,7 @@ RunRecord record_from(const Json& json) {
   RunResult& result = record.result;
   result.spec.auto_step_size = json.at("step_size_was_auto");
   record.fingerprint = json.value("fingerprint", "");
+  record.trajectory = json.value("trajectory", "");
   json.at("coordinates").get_to(record.coordinates);
   json.at("warnings").get_to(record.warnings);
   json.at("steps_taken").get_to(result.steps_taken);
@@ -53,8 +55,8 @@ RunRecord record_from(const Json& json) {
 
 }  // namespace
 
-std::string record_text(const RunResult& result, const Ensemble& ensemble) {
-  return record_of(result, ensemble).dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+std::string record_text(const RunResult& result, const Ensemble& ensemble, std::string_view trajectory) {
+  return record_of(result, ensemble, trajectory).dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
 RunRecord read_record(const std::filesystem::path& file) {

@@ -9,6 +9,7 @@
 #include <sstream>
 #include <system_error>
 
+#include "io/included_files.hpp"
 #include "model/target_makers.hpp"
 
 namespace mixula::model {
@@ -77,7 +78,9 @@ MIXULA_HD auto make() const {{
 }};
 )",
                                        label_of(parameters.text("path")), header, values->size(), type, assignments);
-  return {.functor = {.type_name = "::MixulaRecipe", .value = {values, values->data()}, .code = code},
+  // Caches know the code by its text.
+  const std::string includes = fmt::format("// the header{}\n", io::digest_of_includes(parameters.text("path")));
+  return {.functor = {.type_name = "::MixulaRecipe", .value = {values, values->data()}, .code = code + includes},
           .gradient_is_unchecked = true};
 }
 

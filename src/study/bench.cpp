@@ -11,6 +11,7 @@
 #include "model/problem.hpp"
 #include "report/bench_page.hpp"
 #include "report/wording.hpp"
+#include "study/result_folder.hpp"
 #include "study/stopwatch.hpp"
 
 namespace mixula {
@@ -127,7 +128,7 @@ Spec bench_spec(const std::vector<Setting>& settings) {
 BenchResult bench(const Spec& spec, const BenchOptions& options) {
   require(options.seconds > 0 && options.seconds <= 60, "seconds", options.seconds, "must be above 0 and at most 60");
   require(spec.chains >= 0, "chains", spec.chains, "must not be negative");
-  if (!options.out.empty()) io::check_bench_folder(options.out, options.force);
+  if (!options.out.empty()) study::check_folder_for_bench(options.out, options.force);
   Spec base = spec;
   base.chains = 1;
   base.metrics.clear();
@@ -139,8 +140,7 @@ BenchResult bench(const Spec& spec, const BenchOptions& options) {
   const std::vector<BenchRow> planned = planned_rows(base, options, spec.chains, implied > 0);
   if (!options.out.empty()) {
     // Tried now and dropped, so that a refusal comes before the wait and Ctrl-C leaves no partial file.
-    std::optional<io::StagedFile> trial;
-    io::start_file(trial, options.out, io::bench_name);
+    io::start_in(options.out, [&] { const io::StagedFile trial(options.out / io::bench_name); });
   }
   BenchResult result{report::describe(probe.spec().potential), report::describe(spec.scheme), probe.device(),
                      std::string(version())};

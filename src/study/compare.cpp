@@ -5,6 +5,7 @@
 #include "io/result_files.hpp"
 #include "metrics/measurer.hpp"
 #include "study/devices.hpp"
+#include "study/result_folder.hpp"
 
 namespace mixula {
 namespace {
@@ -47,7 +48,9 @@ Comparison compare(const SampleFile& sample, const SampleFile& reference, const 
     metrics::check_metrics(spec.metrics, spec, nullptr);
   };
   check();
-  io::ResultFiles::check(spec, {.out = options.out, .force = options.force});
+  std::optional<io::OpenFile> lock;
+  study::hold_folder(lock, options.out);
+  study::check_folder_for_run(spec, {.out = options.out, .force = options.force});
   const std::unique_ptr<backend::Device> device = open_device(spec);
 
   io::SampleTable own = io::read_sample(sample);
@@ -75,9 +78,12 @@ Comparison compare(const SampleFile& sample, const SampleFile& reference, const 
   metrics::Measurer measurer(*device, spec, held.side(), hold_reference, std::nullopt);
   std::optional<io::ResultFiles> files;
   if (!options.out.empty()) files.emplace(options.out);
+  study::hold_folder(lock, options.out);
   result.estimates = measurer.measure(spec.metrics, 0);
   if (files) {
     files->add({.estimates = result.estimates});
+    study::remove_run(options.out);
+    study::remove_sweep_tables(options.out);
     files->finish_metrics_alone();
   }
   return result;

@@ -18,7 +18,19 @@ io::SampleTable read_reference(const Spec& spec) {
   return file;
 }
 
-ReferenceSource::ReferenceSource(const model::Problem& problem) : problem_(&problem), rows_(problem.spec.chains) {
+std::vector<std::string> reference_notes(const model::Problem& problem) {
+  if (!problem.spec.reference.empty() || problem.target.has_draws()) return {};
+  const ReferencePlan plan = plan_reference_run(problem);
+  const std::vector<std::string> users = metrics::users_of_reference(problem.spec, &problem);
+  if (users.empty() || plan.most_steps == 0) return {};
+  return {fmt::format(
+      "for {}, the first measurement makes a reference of {} mala chains in at most {} steps, unless it is in the "
+      "cache; give a file as reference, or set reference_steps = 0 to do without",
+      fmt::join(users, ", "), plan.chains, plan.most_steps)};
+}
+
+ReferenceSource::ReferenceSource(const model::Problem& problem)
+    : problem_(&problem), rows_(problem.spec.chains), notes_(reference_notes(problem)) {
   const Spec& spec = problem.spec;
   if (!spec.reference.empty()) {
     file_ = read_reference(spec);
@@ -27,13 +39,6 @@ ReferenceSource::ReferenceSource(const model::Problem& problem) : problem_(&prob
   } else if (!problem.target.has_draws()) {
     const ReferencePlan plan = plan_reference_run(problem);
     rows_ = plan.most_steps > 0 ? plan.chains : 0;
-    const std::vector<std::string> users = metrics::users_of_reference(spec, &problem);
-    if (users.empty() || plan.most_steps == 0) return;
-    notes_.push_back(
-        fmt::format("for {}, the first measurement makes a reference of {} mala chains in at most {} steps, unless it "
-                    "is in the cache; "
-                    "give a file as reference, or set reference_steps = 0 to do without",
-                    fmt::join(users, ", "), plan.chains, plan.most_steps));
   }
 }
 

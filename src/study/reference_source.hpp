@@ -11,6 +11,9 @@ namespace mixula {
 /// The file that the spec names. Throws InputError.
 [[nodiscard]] io::SampleTable read_reference(const Spec& spec);
 
+/// Says so if the spec's metrics will need a mala run.
+[[nodiscard]] std::vector<std::string> reference_notes(const model::Problem& problem);
+
 /// Where a run's reference sample comes from: its file, or else exact draws, or else a mala run.
 class ReferenceSource {
  public:
@@ -18,7 +21,6 @@ class ReferenceSource {
   explicit ReferenceSource(const model::Problem& problem);
 
   [[nodiscard]] Index rows() const { return rows_; }
-  /// Says so if the spec's metrics will need a mala run.
   [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
   /// Is called once, when the precision is settled. Throws metrics::Unavailable if a mala run gives no sample.
   [[nodiscard]] metrics::HeldSide make(backend::Device& device, const ranks::Group& group);

@@ -16,6 +16,8 @@
 #include "report/page.hpp"
 #include "study/checkpoint_timer.hpp"
 #include "study/pacer.hpp"
+#include "study/result_folder.hpp"
+#include "study/run_report.hpp"
 #include "study/stopwatch.hpp"
 #include "study/trajectory.hpp"
 
@@ -42,7 +44,7 @@ Report illustrate(std::optional<io::ResultFiles>& files, const Ensemble& ensembl
   attempt([&] { ranks::Group(options.ranks).together(write_marginals); });
   if (!files || !options.report) return drawn;
   attempt([&] {
-    const Report written = write_report(options.out);
+    const Report written = study::write_run_report(options.out);
     drawn = {written.page, written.problem.empty() ? drawn.problem : written.problem};
   });
   return drawn;
@@ -209,7 +211,8 @@ class Runner {
     group_.together([&] {
       // An earlier run's trajectory would pass for this one's.
       if (files_ && !trajectory_) fs::remove(options_->out / io::trajectory_name);
-      if (files_) files_->finish(result_, ensemble_);
+      if (files_) files_->finish(result_, ensemble_, notes_.trajectory.choice);
+      if (files_) study::remove_sweep_tables(options_->out);
       if (!files_ && result_.spec.save_samples) ensemble_.save(options_->out / io::samples_name);
     });
     result_.report = illustrate(files_, ensemble_, *options_);
@@ -234,19 +237,28 @@ class Runner {
   std::exception_ptr failure_;
 };
 
-RunResult run_in(const ranks::Group& group, const Spec& spec, const RunOptions& options) {
+/// Rank 0 alone looks at the folder, and tells the others which measurements to add.
+Spec fitted_to_folder(const ranks::Group& group, Spec spec, const RunOptions& options) {
+  const auto own = group.is_first() ? study::check_folder_for_run(spec, options) : std::vector<std::int64_t>();
+  const std::vector<double> kept = group.joined(std::vector<double>(own.begin(), own.end()));
+  if (kept.empty()) return spec;
+  std::vector<std::int64_t> steps = model::measuring_steps(spec);
+  steps.insert(steps.end(), kept.begin(), kept.end());
+  spec.measure_at = std::move(steps);
+  return spec;
+}
+
+RunResult run_in(const ranks::Group& group, const Spec& given, const RunOptions& options) {
   check_checkpointing(options);
   std::optional<io::OpenFile> lock;
-  if (group.is_first()) {
-    io::hold_folder(lock, options.out);
-    io::ResultFiles::check(spec, options);
-  }
+  if (group.is_first()) study::hold_folder(lock, options.out);
+  const Spec spec = fitted_to_folder(group, given, options);
   std::optional<io::CheckpointFile> saved;
   if (const fs::path file = options.out / io::checkpoint_name; options.resume && fs::exists(file)) saved.emplace(file);
   group.require_same("what they see in " + options.out.string(), saved ? "a checkpoint" : "none");
 
   Runner runner(spec, options, saved ? &*saved : nullptr);
-  if (group.is_first()) io::hold_folder(lock, options.out);
+  if (group.is_first()) study::hold_folder(lock, options.out);
   runner.start(saved ? &*saved : nullptr);
   // While it is open, its space on the disk stays taken.
   saved.reset();

@@ -1,7 +1,6 @@
 #include "sweep/folder.hpp"
 
 #include <fmt/format.h>
-#include <sys/file.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -14,6 +13,7 @@
 #include "io/spec_json.hpp"
 #include "io/staged_file.hpp"
 #include "report/figure_files.hpp"
+#include "study/result_folder.hpp"
 #include "sweep/journal.hpp"
 #include "sweep/record.hpp"
 
@@ -22,14 +22,21 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The first file that a sweep would write over and did not write.
-const char* foreign_file(const fs::path& out) {
-  if (fs::exists(out / "run.json")) return holds_sweep(out) ? nullptr : "run.json";
-  if (!journals_in(out).empty()) return nullptr;
-  for (const char* name : {"metrics.csv", "cells.csv", "steps.csv", "fits.csv", "slopes.csv", "report.html"}) {
-    if (fs::exists(out / name)) return name;
+/// A run that was killed leaves a checkpoint, and no record.
+bool holds_run(const fs::path& out) {
+  return fs::exists(out / io::checkpoint_name) || (fs::exists(out / io::record_name) && !holds_sweep(out));
+}
+
+void require_no_other_results(const SweepOptions& options, const Plan& plan) {
+  const fs::path& out = options.out;
+  if (holds_run(out)) {
+    study::require_unused(out, {io::checkpoint_name, io::record_name}, options.force);
+    for (const PlannedCell& planned : plan.cells) study::require_inputs_elsewhere(planned.spec, out);
+  } else if (!holds_sweep(out) && journals_in(out).empty()) {
+    study::require_unused(
+        out, {io::metrics_name, io::cells_name, io::steps_name, io::fits_name, io::slopes_name, report::page_name},
+        options.force);
   }
-  return nullptr;
 }
 
 void remove_other_samples(const fs::path& out, const Plan& plan) {
@@ -79,22 +86,13 @@ void rewrite_journal(const fs::path& out, const Plan& plan) {
   }
 }
 
-/// A file system without locks still serves processes that keep out of each other's way.
-bool is_taken(std::FILE* file, int mode) {
-  return file != nullptr && flock(fileno(file), mode | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-}
-
 }  // namespace
 
 bool adopt_stored(const SweepOptions& options, Plan& plan) {
   const fs::path& out = options.out;
   require(!options.force || !options.shard, "force", "true",
           "a shard cannot discard results while others may be running; choose another folder");
-  if (const char* name = options.force ? nullptr : foreign_file(out)) {
-    require(
-        false, "out", out.string(),
-        fmt::format("already holds other results ({}); choose another folder, or pass --force to replace them", name));
-  }
+  require_no_other_results(options, plan);
   Stored stored = read_journal(out);
   for (PlannedCell& planned : plan.cells) {
     for (std::int64_t number = 0; number < planned.replicates; ++number) {
@@ -121,15 +119,8 @@ Folder::Folder(const SweepOptions& options, Plan& plan)
     : path_(options.out /
             (options.shard ? journal_name_of(options.shard->index, options.shard->count) : journal_name)) {
   const fs::path& out = options.out;
-  const auto require_writable = [&](bool holds, std::error_code cause) {
-    require(holds, "out", out.string(), "cannot be written to: " + cause.message());
-  };
-  std::error_code error;
-  fs::create_directories(out, error);
-  require_writable(!error, error);
-  lock_.reset(std::fopen(out.c_str(), "re"));
-  require(!is_taken(lock_.get(), options.shard ? LOCK_SH : LOCK_EX), "out", out.string(),
-          "another sweep is running in it");
+  using Sharing = io::OpenFile::Sharing;
+  io::start_in(out, [&] { study::hold_folder(lock_, out, options.shard ? Sharing::shared : Sharing::alone); });
   // Another shard's file is not locked from its very first moment.
   if (!options.shard) {
     for (const char* below : {"", report::figures_name, "samples"}) io::remove_stale_files(out / below);
@@ -139,9 +130,13 @@ Folder::Folder(const SweepOptions& options, Plan& plan)
     remove_other_samples(out, plan);
     rewrite_journal(out, plan);
   }
-  journal_.reset(std::fopen(path_.c_str(), "ae"));
-  require_writable(journal_ != nullptr, {errno, std::generic_category()});
-  require(!is_taken(journal_.get(), LOCK_EX), "out", out.string(), "the same shard is running in it");
+  io::start_in(out, [&] {
+    journal_.reset(std::fopen(path_.c_str(), "ae"));
+    if (journal_ == nullptr) throw std::system_error(errno, std::generic_category());
+  });
+  require(journal_lock_.emplace(path_, io::OpenFile::Access::write).try_lock() != io::OpenFile::Lock::held_by_another,
+          "out", out.string(), "the same shard is running in it");
+  if (holds_run(out)) study::remove_run(out);
   // A line that a crash cut short is ended and not removed, since another shard may be reading the file.
   if (const io::MappedFile file(path_); !file.bytes().empty() && !file.bytes().ends_with('\n')) append("\n");
 }

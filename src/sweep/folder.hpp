@@ -4,7 +4,9 @@
 
 #include <cstdio>
 #include <memory>
+#include <optional>
 
+#include "io/open_file.hpp"
 #include "sweep/plan.hpp"
 
 namespace mixula::sweeping {
@@ -28,7 +30,8 @@ class Folder {
   void append(const std::string& text);
 
   std::filesystem::path path_;
-  File lock_{nullptr, std::fclose};
+  std::optional<io::OpenFile> lock_;
+  std::optional<io::OpenFile> journal_lock_;
   File journal_{nullptr, std::fclose};
 };
 

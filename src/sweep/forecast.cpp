@@ -10,6 +10,7 @@
 #include "sweep/cell_run.hpp"
 #include "sweep/distances.hpp"
 #include "sweep/folder.hpp"
+#include "sweep/notes.hpp"
 #include "sweep/step_tuning.hpp"
 
 namespace mixula::sweeping {
@@ -53,7 +54,7 @@ Probe probe(const PlannedCell& planned, int threads) {
   std::erase_if(found.floors,
                 [](const Estimate& estimate) { return !estimate.floor || !find_distance(estimate.metric); });
   found.is_on_cpu = ensemble->spec().backend == Backend::cpu;
-  found.device = found.is_on_cpu ? fmt::format("{} of {}", threads, ensemble->device()) : ensemble->device();
+  found.device = found.is_on_cpu ? fmt::format("{} x {}", threads, ensemble->device()) : ensemble->device();
   return found;
 }
 
@@ -114,6 +115,7 @@ Forecast forecast(const Sweep& grid, const SweepOptions& options) {
   using namespace sweeping;
   Plan plan = make_plan(grid);
   if (!options.out.empty()) adopt_stored(options, plan);
+  announce(plan, replicates_of(plan, std::nullopt), options);
   std::vector<Probe> probes;
   const std::vector<std::size_t> nearest = probe_cells(plan, probes);
   Forecast all{plan.keys, {}, probes.front().device};

@@ -7,6 +7,7 @@
 #include <boost/uuid/name_generator_sha1.hpp>
 #include <nlohmann/json.hpp>
 
+#include "io/included_files.hpp"
 #include "io/mapped_file.hpp"
 #include "io/spec_json.hpp"
 #include "io/spec_keys.hpp"
@@ -39,17 +40,17 @@ SortedJson settings_of(const Spec& spec, const FileDigests& digests) {
     std::ranges::replace(pointer, '.', '/');
     const SortedJson::json_pointer path(pointer);
     if (settings.contains(path) && settings[path].is_string())
-      settings[path] = digests.of(settings[path].get<std::string>());
+      settings[path] = digests.of(settings[path].get<std::string>(), key == "potential.path");
   }
   return settings;
 }
 
 }  // namespace
 
-std::string FileDigests::of(const std::filesystem::path& file) const {
+std::string FileDigests::of(const std::filesystem::path& file, bool is_code) const {
   const std::scoped_lock lock(mutex_);
   std::string& digest = known_[file];
-  if (digest.empty()) digest = digest_of(io::MappedFile(file).bytes());
+  if (digest.empty()) digest = digest_of(io::MappedFile(file).bytes()) + (is_code ? io::digest_of_includes(file) : "");
   return digest;
 }
 

@@ -13,7 +13,7 @@ namespace mixula::sweeping {
 /// Digests of input files, each read once. A cell depends on what a file holds, not on where it is.
 class FileDigests {
  public:
-  [[nodiscard]] std::string of(const std::filesystem::path& file) const;
+  [[nodiscard]] std::string of(const std::filesystem::path& file, bool is_code) const;
 
  private:
   mutable std::mutex mutex_;

@@ -10,9 +10,11 @@
 #include <utility>
 #include <vector>
 
+#include "io/result_files.hpp"
+
 namespace mixula::sweeping {
 
-inline constexpr const char* journal_name = "cells.jsonl";
+using io::journal_name;
 
 /// By the cell's id and the replicate's number.
 using Stored = std::map<std::pair<std::string, std::int64_t>, Replicate>;

@@ -13,6 +13,7 @@
 #include "io/sweep_file.hpp"
 #include "metrics/measurer.hpp"
 #include "model/schedule.hpp"
+#include "study/reference_source.hpp"
 #include "sweep/distances.hpp"
 #include "sweep/identity.hpp"
 #include "sweep/parameter_filter.hpp"
@@ -142,6 +143,7 @@ void plan_cell(Sweep own, const FileDigests& digests, bool machine_is_swept, Pla
                            : (problem.target.has_draws() ? BiasCheck::from_target : BiasCheck::none);
   const backend::Matrix states = backend::extents(spec.chains, spec.dim, problem.scalar_bytes());
   planned.spec = spec;
+  planned.notes = reference_notes(problem);
   planned.bytes = 2 * planned.width() * states.scalar_bytes +
                   metrics::bytes_for_measuring(problem.spec, &problem, states, spec.chains);
 }

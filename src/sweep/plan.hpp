@@ -29,6 +29,7 @@ struct PlannedCell {
   double variance = 1;                          ///< Of one of the target's coordinates, where that is known.
   double bytes = 0;
   BiasCheck bias_check = BiasCheck::none;
+  std::vector<std::string> notes{};  ///< Those that its ensembles will have.
 
   [[nodiscard]] std::int64_t expected_steps() const;
   [[nodiscard]] double width() const { return double(spec.chains) * double(spec.dim); }

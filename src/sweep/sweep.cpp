@@ -6,6 +6,7 @@
 #include "ranks/group.hpp"
 #include "sweep/analysis.hpp"
 #include "sweep/folder.hpp"
+#include "sweep/notes.hpp"
 #include "sweep/record.hpp"
 #include "sweep/scheduler.hpp"
 #include "sweep/sweep_page.hpp"
@@ -72,6 +73,7 @@ SweepResult sweep_in(const ranks::Group& group, const Sweep& grid, const SweepOp
     // So that what finishes can be reported on, whatever becomes of this process.
     write_record(options.out, grid, outline);
   }
+  if (group.is_first()) announce(plan, wanted, options);
   const bool is_done =
       run_missing(plan, wanted, options, [&](const Cell& cell, std::int64_t number, const Replicate& replicate) {
         if (folder) folder->keep(cell, number, replicate);

@@ -52,7 +52,7 @@ std::string count_of(const std::optional<std::int64_t>& count) { return count ? 
 
 void write_metrics(const std::filesystem::path& folder, const SweepResult& result) {
   const bool is_tuned = std::ranges::any_of(result.cells, [](const Cell& cell) { return cell.tuned_for.has_value(); });
-  Table table(folder / "metrics.csv",
+  Table table(folder / io::metrics_name,
               std::string(io::metrics_header) + ",cell,replicate" + (is_tuned ? ",epsilon" : ""), result.keys);
   for (std::size_t index = 0; index < result.cells.size(); ++index) {
     const Cell& cell = result.cells[index];
@@ -69,7 +69,7 @@ void write_metrics(const std::filesystem::path& folder, const SweepResult& resul
 }
 
 void write_cells(const std::filesystem::path& folder, const SweepResult& result) {
-  Table table(folder / "cells.csv",
+  Table table(folder / io::cells_name,
               "cell,replicate,id,seed,dim,chains,step_size,steps,settled,diverged,precision,device,seconds_advancing,"
               "seconds_measuring,warnings",
               result.keys);
@@ -88,7 +88,8 @@ void write_cells(const std::filesystem::path& folder, const SweepResult& result)
 }
 
 void write_steps(const std::filesystem::path& folder, const SweepResult& result) {
-  Table table(folder / "steps.csv", "dim,epsilon,step_size,steps,status,low,high,metric,kind,cell,note", result.keys);
+  Table table(folder / io::steps_name, "dim,epsilon,step_size,steps,status,low,high,metric,kind,cell,note",
+              result.keys);
   for (const StepsNeeded& needed : result.steps) {
     const Cell& cell = result.cells[needed.cell];
     table.row("{},{},{},{},{},{},{},{},{},{},{}{}", spec_of(cell).dim, needed.epsilon, spec_of(cell).step_size,
@@ -100,8 +101,8 @@ void write_steps(const std::filesystem::path& folder, const SweepResult& result)
 
 void write_fits(const std::filesystem::path& folder, const SweepResult& result) {
   const std::string shared = "against,exponent,low,high,from,to,fit,metric,kind,epsilon,series";
-  Table fits(folder / "fits.csv", shared + ",points,step_rule,start,theorem,theorem_exponent,left_out", {});
-  Table slopes(folder / "slopes.csv", shared, {});
+  Table fits(folder / io::fits_name, shared + ",points,step_rule,start,theorem,theorem_exponent,left_out", {});
+  Table slopes(folder / io::slopes_name, shared, {});
   for (std::size_t index = 0; index < result.fits.size(); ++index) {
     const Fit& fit = result.fits[index];
     const auto fields_of = [&](const std::optional<Slope>& slope) {
