@@ -18,6 +18,7 @@ target_compile_definitions(mixula_tests PRIVATE
 target_compile_options(mixula_tests PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-O1;-Wno-shadow>")
 add_dependencies(mixula_tests mixula_program)
 gtest_discover_tests(mixula_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+add_test(NAME Includes.PointOneWay COMMAND ${CMAKE_COMMAND} -P ${CMAKE_CURRENT_SOURCE_DIR}/include_order.cmake)
 
 file(GLOB simd_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/cpu/simd/*.cpp)
 foreach(source IN LISTS simd_sources)
