@@ -11,7 +11,7 @@ install(TARGETS mixula EXPORT mixula-targets INCLUDES DESTINATION ${CMAKE_INSTAL
 install(TARGETS mixula_program)
 install(DIRECTORY include/mixula TYPE INCLUDE)
 install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DATADIR}/mixula)
-install(FILES CHANGELOG.md README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/mixula)
+install(FILES CHANGELOG.md CONTRIBUTING.md README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/mixula)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/mixula)
 install(EXPORT mixula-targets NAMESPACE mixula:: DESTINATION ${package_folder})
