@@ -22,6 +22,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr const char* samples_folder = "samples";
+
 /// A run that was killed leaves a checkpoint, and no record.
 bool holds_run(const fs::path& out) {
   return fs::exists(out / io::checkpoint_name) || (fs::exists(out / io::record_name) && !holds_sweep(out));
@@ -44,10 +46,7 @@ void remove_other_samples(const fs::path& out, const Plan& plan) {
   for (const PlannedCell& planned : plan.cells) {
     for (const auto& [number, replicate] : planned.cell.replicates) stored.erase({planned.cell.id, number});
   }
-  for (const auto& [key, replicate] : stored) {
-    // A damaged id must not name a file elsewhere.
-    fs::remove(out / "samples" / fs::path(fmt::format("{}-{}.npy", key.first, key.second)).filename());
-  }
+  for (const auto& [key, replicate] : stored) fs::remove(samples_file(out, key.first, key.second));
 }
 
 /// The keys in which a stored replicate differs from the cell that is most like it.
@@ -88,6 +87,11 @@ void rewrite_journal(const fs::path& out, const Plan& plan) {
 
 }  // namespace
 
+fs::path samples_file(const fs::path& out, const std::string& cell_id, std::int64_t number) {
+  // A damaged id must not name a file elsewhere.
+  return out / samples_folder / fs::path(fmt::format("{}-{}.npy", cell_id, number)).filename();
+}
+
 bool adopt_stored(const SweepOptions& options, Plan& plan) {
   const fs::path& out = options.out;
   require(!options.force || !options.shard, "force", "true",
@@ -123,7 +127,7 @@ Folder::Folder(const SweepOptions& options, Plan& plan)
   io::start_in(out, [&] { study::hold_folder(lock_, out, options.shard ? Sharing::shared : Sharing::alone); });
   // Another shard's file is not locked from its very first moment.
   if (!options.shard) {
-    for (const char* below : {"", report::figures_name, "samples"}) io::remove_stale_files(out / below);
+    for (const char* below : {"", report::figures_name, samples_folder}) io::remove_stale_files(out / below);
   }
 
   if (adopt_stored(options, plan)) {

@@ -11,6 +11,10 @@
 
 namespace mixula::sweeping {
 
+/// Where a replicate's final states go.
+[[nodiscard]] std::filesystem::path samples_file(const std::filesystem::path& out, const std::string& cell_id,
+                                                 std::int64_t number);
+
 /// Gives the plan's cells the replicates that options.out holds for them. Returns whether it holds others too, which
 /// without `force` is an InputError. Touches nothing.
 bool adopt_stored(const SweepOptions& options, Plan& plan);

@@ -1,8 +1,6 @@
 // Large cells take the whole machine in turn. Small ones run side by side: one to a core, or each on its own stream.
 #include "sweep/scheduler.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -10,6 +8,7 @@
 #include "cuda/cuda_device.hpp"
 #include "sweep/cell_run.hpp"
 #include "sweep/dealer.hpp"
+#include "sweep/folder.hpp"
 #include "sweep/pool.hpp"
 #include "sweep/step_tuning.hpp"
 
@@ -110,8 +109,8 @@ class Scheduler {
 
   void run_one(const Job& job, CellRun run) {
     if (run.spec.save_samples) {
-      std::filesystem::create_directories(options_->out / "samples");
-      run.samples = options_->out / "samples" / fmt::format("{}-{}.npy", job.planned->cell.id, job.replicate);
+      run.samples = samples_file(options_->out, job.planned->cell.id, job.replicate);
+      std::filesystem::create_directories(run.samples.parent_path());
     }
     const double expected = job.planned->expected_updates();
     double counted = 0;
