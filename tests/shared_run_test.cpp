@@ -120,7 +120,7 @@ TEST_P(RunOnRanks, GivesDistancesToRadialAndSeparableLaws) {
 TEST_P(RunOnRanks, KeepsTheLayoutOfAllTheChains) {
   // A third of these chains alone would take other teams on a GPU, and rows in place of tiles on the CPU.
   const bool is_on_gpu = platform().backend == Backend::cuda;
-  const Spec spec = spec_from(std::string(is_on_gpu ? "chains = 8192\ndim = 64" : "chains = 129\ndim = 300") +
+  const Spec spec = spec_from(std::string(is_on_gpu ? "chains = 8192\ndim = 64" : "chains = 120\ndim = 300") +
                               "\npotential = 'double-well'\nsteps = 2\nstep_size = 0.001");
   const auto states_on = [&](Ranks* ranks) {
     Ensemble ensemble(spec, ranks);

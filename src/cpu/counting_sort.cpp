@@ -21,6 +21,30 @@ std::int32_t multiple_of(Real key, Real inverse_grain) {
          std::int32_t(farthest);
 }
 
+constexpr Index chunk = 256;
+
+/// Writing a fixed number of copies, which the next value overwrites, spares a branch that could not be predicted.
+template <Index Copies, class Real>
+MIXULA_VECTORISED void write_counted(Real* next, Index size, std::span<const std::uint32_t> counts, std::int32_t lowest,
+                                     double grain) {
+  const Real* const end = next + size;
+  std::array<Real, chunk> values{};
+  for (std::int32_t first = 0; first < std::ssize(counts); first += chunk) {
+    const auto length = std::int32_t(std::min(chunk, Index{std::ssize(counts)} - first));
+    for (std::int32_t i = 0; i < length; ++i) values[i] = Real(double(lowest + first + i) * grain);
+    for (std::int32_t i = 0; i < length; ++i) {
+      const Real value = values[i];
+      const Index count = counts[first + i];
+      if (count <= Copies && end - next >= Copies) [[likely]] {
+        for (Index copy = 0; copy < Copies; ++copy) next[copy] = value;
+      } else {
+        std::fill_n(next, count, value);
+      }
+      next += count;
+    }
+  }
+}
+
 template <class Real>
 MIXULA_VECTORISED bool sort_as(Real* keys, Index size, double grain, std::span<std::uint32_t> counters) {
   const auto inverse_grain = Real(1 / grain);
@@ -35,7 +59,6 @@ MIXULA_VECTORISED bool sort_as(Real* keys, Index size, double grain, std::span<s
 
   const std::span counts = counters.first(highest - lowest + 1);
   std::ranges::fill(counts, 0);
-  constexpr Index chunk = 256;
   std::array<std::int32_t, chunk> slots{};
   for (Index first = 0; first < size; first += chunk) {
     const Index length = std::min(chunk, size - first);
@@ -43,17 +66,10 @@ MIXULA_VECTORISED bool sort_as(Real* keys, Index size, double grain, std::span<s
     for (Index i = 0; i < length; ++i) ++counts[slots[i]];
   }
 
-  // Writing a fixed number of copies, which the next value overwrites, spares a branch that could not be predicted.
-  constexpr Index copies = 16;
-  Real* next = keys;
-  for (Index slot = 0; slot < std::ssize(counts); ++slot) {
-    const auto value = Real(double(slot + lowest) * grain);
-    if (counts[slot] <= copies && keys + size - next >= copies) {
-      for (Index i = 0; i < copies; ++i) next[i] = value;
-    } else {
-      std::fill_n(next, counts[slot], value);
-    }
-    next += counts[slot];
+  if (std::ssize(counts) > size) {
+    write_counted<8>(keys, size, counts, lowest, grain);
+  } else {
+    write_counted<16>(keys, size, counts, lowest, grain);
   }
   return true;
 }

@@ -18,7 +18,7 @@ CpuSampler::CpuSampler(backend::Device& device, Workers& workers, const backend:
       second_(device, states.row_range(0, scheme_.needs.keeps_second ? states.rows : 0)),
       accepted_(device, backend::extents(scheme_.needs.may_reject ? states.rows : 0)),
       model_{.second = scheme_.needs.keeps_second ? second_.view().data : nullptr,
-             .layout = layout_for(ensemble_, footprint_),
+             .layout = layout_for(ensemble_, workers.lanes(states), footprint_),
              .seed = options.seed,
              .first_chain = options.first_chain},
       order_{.scheme = scheme_.index,

@@ -14,8 +14,9 @@ class CpuEvaluator final : public backend::Evaluator {
 
   void evaluate(const Matrix& points, double* energies, void* gradients) override {
     const Footprint footprint{{.vectors = 2}, potential_.structure()};
-    workers_->for_each_task(points, {.second = gradients, .layout = layout_for(points, footprint)},
-                            scratch_packs_for(points, footprint, workers_->lanes(points)), sweeps_for(footprint),
+    const int lanes = workers_->lanes(points);
+    workers_->for_each_task(points, {.second = gradients, .layout = layout_for(points, lanes, footprint)},
+                            scratch_packs_for(points, footprint, lanes), sweeps_for(footprint),
                             [&](const Kernels& kernels, const Task& task, Index first) {
                               kernels.inspect(task, potential_.reference(nullptr), energies + first);
                             });

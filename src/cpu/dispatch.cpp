@@ -14,11 +14,14 @@ std::vector<InstructionSet> usable_sets() {
   std::vector<InstructionSet> sets;
 #if HWY_ARCH_X86
   const auto supported = hwy::SupportedTargets();
-  if ((supported & HWY_AVX3) != 0) sets.push_back({"avx512", &avx512_kernels, &avx512_pairs, &avx512_products});
-  if ((supported & HWY_AVX2) != 0) sets.push_back({"avx2", &avx2_kernels, &avx2_pairs, &avx2_products});
+  if ((supported & HWY_AVX3) != 0)
+    sets.push_back({"avx512", &avx512_kernels, &avx512_pairs, &avx512_products, &avx512_networks, avx512_multiply});
+  if ((supported & HWY_AVX2) != 0)
+    sets.push_back({"avx2", &avx2_kernels, &avx2_pairs, &avx2_products, &avx2_networks, avx2_multiply});
   if ((supported & HWY_SSSE3) == 0) throw std::runtime_error("this processor lacks SSSE3, which mixula needs");
 #endif
-  sets.push_back({"baseline", &baseline_kernels, &baseline_pairs, &baseline_products});
+  sets.push_back(
+      {"baseline", &baseline_kernels, &baseline_pairs, &baseline_products, &baseline_networks, baseline_multiply});
   return sets;
 }
 

@@ -12,6 +12,8 @@ struct InstructionSet {
   const KernelTable* table;
   const ByPrecision<PairKernel>* pairs;
   const ByPrecision<ProductKernel>* products;
+  const ByPrecision<NetworkKernel>* networks;
+  MultiplyKernel multiply;
 
   [[nodiscard]] const Kernels& kernels(int scalar_bytes) const {
     return scalar_bytes == sizeof(double) ? table->float64 : table->float32;

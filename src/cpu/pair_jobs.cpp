@@ -10,11 +10,6 @@ using backend::Centred;
 using backend::extents;
 using backend::Matrix;
 
-template <class Kernel>
-const Kernel& for_precision(const ByPrecision<Kernel>& table, const Matrix& x) {
-  return x.is_double() ? table.float64 : table.float32;
-}
-
 Band band_of(const Centred& x, Index first_row, Index first_column) {
   const Matrix& values = x.values;
   return {values.row_range(first_row, 1).as<std::byte>() + first_column * values.scalar_bytes, values.columns,
@@ -24,21 +19,20 @@ Band band_of(const Centred& x, Index first_row, Index first_column) {
 constexpr Index block_entries = Index{band_columns + 1} * band_columns;
 
 /// Adds up a block's slices into the first of them.
-void add_slices(double* block, Index slices, const Band& a) {
-  const auto add_entries = [&](Index first, Index end) {
-    for (Index slice = 1; slice < slices; ++slice) {
-      for (Index entry = first; entry < end; ++entry) block[entry] += block[slice * block_entries + entry];
+void add_slices(double* block, Index slices, int rows, int columns) {
+  for (Index slice = 1; slice < slices; ++slice) {
+    for (Index i = 0; i <= rows; ++i) {
+      double* row = block + (i < rows ? i : band_columns) * band_columns;
+      for (Index j = 0; j < columns; ++j) row[j] += row[slice * block_entries + j];
     }
-  };
-  add_entries(0, Index{a.columns} * band_columns);
-  add_entries(block_entries - band_columns, block_entries);
+  }
 }
 
 }  // namespace
 
 void reduce_pairs(const Workers& workers, backend::Workspace& workspace, const Matrix& a, const Matrix& b,
                   const backend::PairPass& pass, const Matrix& out) {
-  const PairKernel& kernel = for_precision(*workers.instruction_set().pairs, a);
+  const PairKernel& kernel = workers.instruction_set().pairs->of(a.scalar_bytes);
   const Matrix scratch = workspace.carve(extents(workers.threads(), kernel.lanes * a.columns, a.scalar_bytes))[0];
   const void* parameters = std::visit([](const auto& held) -> const void* { return &held; }, pass);
   const double work = double(a.size()) * double(b.rows) / 4;
@@ -75,7 +69,7 @@ void sum_products(const Workers& workers, backend::Workspace& workspace, const C
   const Matrix& partials = carved[0];
   const Matrix& scratch = carved[1];
 
-  const ProductKernel kernel = for_precision(*workers.instruction_set().products, a.values);
+  const ProductKernel kernel = workers.instruction_set().products->of(a.values.scalar_bytes);
   workers.for_each(blocks * slices, double(a.values.size()) * double(width) / 4, [&](Index job, int thread) {
     const Index top = job / slices / across * band_columns;
     const Index left = job / slices % across * band_columns;
@@ -85,14 +79,14 @@ void sum_products(const Workers& workers, backend::Workspace& workspace, const C
             scratch.row_range(thread, 1).data, partials.row_range(job, 1).as<double>()});
   });
 
-  workers.for_each(blocks, double(partials.size()), [&](Index number, int /*thread*/) {
+  workers.for_each(blocks, double(slices * a.values.columns * width), [&](Index number, int /*thread*/) {
     const Index top = number / across * band_columns;
     const Index left = number % across * band_columns;
     if (symmetric && left < top) return;
     const Band down = band_of(a, 0, top);
     const int columns = band_of(b, 0, left).columns;
     auto* block = partials.row_range(number * slices, 1).as<double>();
-    add_slices(block, slices, down);
+    add_slices(block, slices, down.columns, columns);
     for (Index i = 0; i < down.columns; ++i) {
       for (Index j = symmetric && top == left ? i : 0; j < columns; ++j) {
         out[(top + i) * width + left + j] = block[i * band_columns + j];

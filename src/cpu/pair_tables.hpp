@@ -1,5 +1,5 @@
-// The boundary to the kernels for pairs of rows and pairs of columns. As in kernel_table.hpp, no standard header
-// belongs here.
+// The boundary to the kernels that work on pairs of rows, of columns or of keys. As in kernel_table.hpp, no standard
+// header belongs here.
 #pragma once
 
 #include <mixula/maths/base.hpp>
@@ -45,15 +45,40 @@ struct ProductTask {
   Index rows;
   bool mirrored;  ///< The bands are the same, so entries under the diagonal may be left out.
   void* scratch;  ///< Room for two bands of band_rows rows.
-  double* out;    ///< band_columns rows of band_columns sums, then the sums of b's columns.
+  double* out;    ///< band_columns rows of band_columns sums, then the sums of b's columns. Spare ones are junk.
 };
 
 using ProductKernel = void (*)(const ProductTask&);
+
+/// out = a b, where a and out are row-major.
+struct MatrixProduct {
+  const double* a;
+  const double* b;
+  Index b_row_stride;
+  Index b_column_stride;
+  double* out;
+  Index rows;
+  Index depth;
+  Index columns;
+  bool lower_only;  ///< Entries over the diagonal may be left out.
+};
+
+using MultiplyKernel = void (*)(const MatrixProduct&);
+
+inline constexpr int longest_network = 256;
+
+/// Sorts up to `lanes` rows of at most longest_network keys.
+struct NetworkKernel {
+  int lanes;
+  void (*sort)(void* keys, int rows, int columns);
+};
 
 template <class Kernel>
 struct ByPrecision {
   Kernel float32;
   Kernel float64;
+
+  [[nodiscard]] const Kernel& of(int scalar_bytes) const { return scalar_bytes == sizeof(double) ? float64 : float32; }
 };
 
 extern const ByPrecision<PairKernel> avx512_pairs;
@@ -63,5 +88,13 @@ extern const ByPrecision<PairKernel> baseline_pairs;
 extern const ByPrecision<ProductKernel> avx512_products;
 extern const ByPrecision<ProductKernel> avx2_products;
 extern const ByPrecision<ProductKernel> baseline_products;
+
+extern const ByPrecision<NetworkKernel> avx512_networks;
+extern const ByPrecision<NetworkKernel> avx2_networks;
+extern const ByPrecision<NetworkKernel> baseline_networks;
+
+extern const MultiplyKernel avx512_multiply;
+extern const MultiplyKernel avx2_multiply;
+extern const MultiplyKernel baseline_multiply;
 
 }  // namespace mixula::cpu

@@ -2,6 +2,10 @@
 #include "cpu/pass_loops.hpp"
 
 #include <array>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <type_traits>
 
 #include "cpu/vectorised.hpp"
 
@@ -31,22 +35,150 @@ MIXULA_VECTORISED void sum_loop(const Pass pass, const Patch patch, const Matrix
   }
 }
 
-MIXULA_VECTORISED void power_loop(const Matrix x, const Patch patch, const Matrix out, Index slot) {
+/// Too short to repay the start and the end of a vectorised loop.
+constexpr Index short_row = 7;
+
+template <class Pass>
+MIXULA_VECTORISED void sum_down_columns(const Pass pass, const Patch patch, const Matrix out, Index slot) {
+  constexpr Index height = 256;
+  for (Index top = patch.first_row; top < patch.end_row; top += height) {
+    const Index rows = std::min(height, patch.end_row - top);
+    std::array<double, height> totals{};
+    for (Index column = patch.first_column; column < patch.end_column; ++column) {
+      for (Index i = 0; i < rows; ++i) totals[i] += pass(top + i, column);
+    }
+    for (Index i = 0; i < rows; ++i) out.set(top + i, slot, totals[i]);
+  }
+}
+
+/// Compares in the keys' own precision, with several edges at a time.
+template <class Key>
+MIXULA_VECTORISED void count_loop(const backend::AtMost pass, const Patch patch, const Matrix out, Index slot) {
+  using Count = std::conditional_t<std::is_same_v<Key, float>, std::int32_t, std::int64_t>;
+  constexpr Index together = 4;
+  for (Index row = patch.first_row; row < patch.end_row;) {
+    const Index view = row / pass.edges_per_view;
+    const Index taken = std::min({together, patch.end_row - row, (view + 1) * pass.edges_per_view - row});
+    std::array<Key, together> edges{};
+    for (Index k = 0; k < taken; ++k) {
+      const auto nearest = Key(pass.edges[row + k]);
+      edges[k] =
+          nearest > pass.edges[row + k] ? std::nextafter(nearest, -std::numeric_limits<Key>::infinity()) : nearest;
+    }
+    const Key* keys = pass.keys.row_range(view, 1).as<Key>();
+    std::array<Count, together> counts{};
+    for (Index i = patch.first_column; i < patch.end_column; ++i) {
+      for (Index k = 0; k < together; ++k) counts[k] += keys[i] <= edges[k] ? 1 : 0;
+    }
+    for (Index k = 0; k < taken; ++k) out.set(row++, slot, double(counts[k]));
+  }
+}
+
+constexpr Index longest_batch = 256;
+
+/// The pass is linear in a batch, so its values on a batch of ones serve all batches of the view.
+MIXULA_VECTORISED void influence_loop(const backend::BatchInfluence pass, const Patch patch, const Matrix out,
+                                      Index slot) {
+  const Index length = pass.batches.columns;
+  std::array<double, longest_batch> ones{};
+  ones.fill(1);
+  std::array<double, longest_batch> factors{};
+  for (Index batch = patch.first_row; batch < patch.end_row;) {
+    const Index view = batch / pass.batches_per_row;
+    const backend::BatchInfluence on_ones{
+        {ones.data(), 1, length}, 1, pass.own.row_range(view, 1), pass.other.row_range(view, 1), pass.order};
+    for (Index i = 0; i < length; ++i) factors[i] = on_ones(0, i);
+    for (const Index end = std::min(patch.end_row, (view + 1) * pass.batches_per_row); batch < end; ++batch) {
+      double total = 0;
+      for (Index i = 0; i < length; ++i) total += factors[i] * pass.batches(batch, i);
+      out.set(batch, slot, total);
+    }
+  }
+}
+
+constexpr Index merged_points = 64;
+
+/// NeighbourLogs of some points of one group, whose neighbours are merged side by side.
+MIXULA_VECTORISED double log_distances(const backend::NeighbourLogs& pass, int half, Index first, Index points) {
+  using backend::Nearest;
+  std::array<std::array<double, merged_points>, Nearest::count> held{};
+  for (auto& line : held) line.fill(Nearest::unreached);
+  for (int group = 0; group < backend::Halving::groups; ++group) {
+    if (backend::Halving::holds(half, group) == pass.across) continue;
+    for (Index rank = 0; rank < Nearest::count; ++rank) {
+      const double* found = pass.nearest.row_range(Index{group} * Nearest::width + rank, 1).as<double>() + first;
+      for (Index i = 0; i < points; ++i) {
+        double rest = found[i];
+        for (auto& line : held) {
+          const double before = line[i];
+          line[i] = std::min(before, rest);
+          rest = std::max(before, rest);
+        }
+      }
+    }
+  }
+  double total = 0;
+  for (Index i = 0; i < points; ++i) total += std::log(held.back()[i]);
+  return total;
+}
+
+// Each pass goes to the fastest loop that suits it.
+
+template <class Pass>
+void sum_pass(const Pass& pass, const Patch& patch, const Matrix& out, Index slot) {
+  if constexpr (std::is_same_v<Pass, backend::SquaredDistance> || std::is_same_v<Pass, backend::ComponentAlong>) {
+    if (patch.end_column <= short_row) return sum_down_columns(pass, patch, out, slot);
+  }
+  sum_loop(pass, patch, out, slot);
+}
+
+void sum_pass(const backend::AtMost& pass, const Patch& patch, const Matrix& out, Index slot) {
+  if (pass.keys.is_double()) return count_loop<double>(pass, patch, out, slot);
+  count_loop<float>(pass, patch, out, slot);
+}
+
+void sum_pass(const backend::BatchInfluence& pass, const Patch& patch, const Matrix& out, Index slot) {
+  if (pass.batches.columns <= longest_batch) return influence_loop(pass, patch, out, slot);
+  sum_loop(pass, patch, out, slot);
+}
+
+void sum_pass(const backend::NeighbourLogs& pass, const Patch& patch, const Matrix& out, Index slot) {
+  for (auto half = int(patch.first_row); half < patch.end_row; ++half) {
+    double total = 0;
+    for (Index first = patch.first_column; first < patch.end_column;) {
+      const int group = pass.halving.group_of(first);
+      const Index end = std::min({first + merged_points, patch.end_column, pass.halving.first_of(group + 1)});
+      if (backend::Halving::holds(half, group)) total += log_distances(pass, half, first, end - first);
+      first = end;
+    }
+    out.set(half, slot, total);
+  }
+}
+
+/// One column after another, with its sums in registers.
+MIXULA_VECTORISED void narrow_power_loop(const Matrix x, const Patch patch, const Matrix out, Index slot) {
+  for (Index column = patch.first_column; column < patch.end_column; ++column) {
+    std::array<double, PowerSums::count> sums{};
+    const double origin = x(0, column);
+    for (Index row = patch.first_row; row < patch.end_row; ++row) {
+      PowerSums::add(x(row, column) - origin, sums[0], sums[1], sums[2], sums[3]);
+    }
+    for (int k = 0; k < PowerSums::count; ++k) out.set(column * PowerSums::count + k, slot, sums[k]);
+  }
+}
+
+/// Several rows at a time, since otherwise storing the sums is most of the work.
+MIXULA_VECTORISED void wide_power_loop(const Matrix x, const Patch patch, const Matrix out, Index slot) {
+  constexpr Index together = 4;
   std::array<std::array<double, power_band>, PowerSums::count> sums{};
   const Index first = patch.first_column;
   const Index width = patch.end_column - first;
-  if (x.columns == 1) {
-    double s1 = 0;
-    double s2 = 0;
-    double s3 = 0;
-    double s4 = 0;
-    const Matrix line = x.with_columns(x.rows);
-    const double origin = x(0);
-    for (Index row = patch.first_row; row < patch.end_row; ++row) PowerSums::add(line(0, row) - origin, s1, s2, s3, s4);
-    sums = {{{s1}, {s2}, {s3}, {s4}}};
-  } else {
-    for (Index row = patch.first_row; row < patch.end_row; ++row) {
-      for (Index j = 0; j < width; ++j) {
+  for (Index top = patch.first_row; top < patch.end_row; top += together) {
+    // The first row adds nothing, so it stands in for those past the end.
+    std::array<Index, together> rows{};
+    for (Index i = 0; i < together; ++i) rows[i] = top + i < patch.end_row ? top + i : 0;
+    for (Index j = 0; j < width; ++j) {
+      for (const Index row : rows) {
         PowerSums::add(x(row, first + j) - x(0, first + j), sums[0][j], sums[1][j], sums[2][j], sums[3][j]);
       }
     }
@@ -58,16 +190,32 @@ MIXULA_VECTORISED void power_loop(const Matrix x, const Patch patch, const Matri
 
 }  // namespace
 
+// What a pass reads across the rows of a matrix must stay in the cache until its neighbours are read too.
+PatchShape shape_for(const backend::MapPass& pass, Index columns) {
+  if (std::holds_alternative<backend::TransposeColumns>(pass)) return {32, 256};
+  if (std::holds_alternative<backend::TransposeAndShift>(pass)) return {1024, 8};
+  return usual_shape(columns);
+}
+
+PatchShape shape_for(const backend::RowSumPass& pass, Index columns) {
+  if (std::holds_alternative<backend::QuarticSquares>(pass)) return {32, 512};
+  PatchShape shape = usual_shape(columns);
+  if (const auto* counting = std::get_if<backend::AtMost>(&pass))
+    shape.height = std::max(shape.height, counting->edges_per_view);
+  return shape;
+}
+
 void map_patch(const backend::MapPass& any_pass, const Patch& patch) {
   std::visit([&](const auto& pass) { map_loop(pass, patch); }, any_pass);
 }
 
 void sum_patch(const backend::RowSumPass& any_pass, const Patch& patch, const Matrix& out, Index slot) {
-  std::visit([&](const auto& pass) { sum_loop(pass, patch, out, slot); }, any_pass);
+  std::visit([&](const auto& pass) { sum_pass(pass, patch, out, slot); }, any_pass);
 }
 
 void sum_powers_of_patch(const Matrix& x, const Patch& patch, const Matrix& out, Index slot) {
-  power_loop(x, patch, out, slot);
+  if (x.columns <= short_row) return narrow_power_loop(x, patch, out, slot);
+  wide_power_loop(x, patch, out, slot);
 }
 
 }  // namespace mixula::cpu

@@ -1,6 +1,8 @@
 // One thread's share of a pass.
 #pragma once
 
+#include <algorithm>
+
 #include "backend/device.hpp"
 
 namespace mixula::cpu {
@@ -11,6 +13,19 @@ struct Patch {
   Index first_column;
   Index end_column;
 };
+
+/// Elements in a usual patch.
+inline constexpr Index patch_size = 8192;
+
+struct PatchShape {
+  Index height;
+  Index width;
+};
+
+/// A run of short rows, or a piece of a long one.
+inline PatchShape usual_shape(Index columns) { return {std::max<Index>(1, patch_size / columns), patch_size}; }
+[[nodiscard]] PatchShape shape_for(const backend::MapPass& pass, Index columns);
+[[nodiscard]] PatchShape shape_for(const backend::RowSumPass& pass, Index columns);
 
 void map_patch(const backend::MapPass& pass, const Patch& patch);
 

@@ -62,17 +62,23 @@ class Workers {
   backend::Workspace scratch_;
 };
 
-/// The layout sets the order of sums, so it depends on the ensemble's size alone and never on the threads.
-inline Layout layout_for(const backend::Matrix& states, const Footprint& footprint = {}) {
+/// The faster layout. It sets the order of sums, so it depends on the ensemble's size and never on the threads.
+inline Layout layout_for(const backend::Matrix& states, int lanes, const Footprint& footprint = {}) {
   if (footprint.coupled()) return Layout::tile;
-  constexpr Index widest_cached_tile = 1024;
-  const bool few_tiles = states.rows < max_lanes && states.columns >= 4 * states.rows + 32;
-  return states.columns > widest_cached_tile || few_tiles ? Layout::row : Layout::tile;
+  // A wider tile leaves the cache, and by then a row's overhead is small.
+  if (states.columns > std::max(1024, 16 * lanes)) return Layout::row;
+  // In updates a step. A row evaluates its potential in every lane, and a tile advances its spare lanes too.
+  const Index tiles = backend::ceil_div(states.rows, lanes);
+  const auto cost_of_rows = double(states.rows) * double(states.columns + Index{3} * lanes);
+  const auto cost_of_tiles = double(tiles * lanes) * double(states.columns + 1);
+  // So few tiles would leave threads idle.
+  const double handicap = tiles < 8 ? 1.15 : 1;
+  return cost_of_rows < handicap * cost_of_tiles ? Layout::row : Layout::tile;
 }
 
 /// The packs of scratch that a task needs for this many vectors. A row's position stays where it is.
 inline Index scratch_packs_for(const backend::Matrix& states, int vectors, int lanes) {
-  if (layout_for(states) == Layout::tile) return vectors * states.columns;
+  if (layout_for(states, lanes) == Layout::tile) return vectors * states.columns;
   return (vectors - 1) * backend::ceil_div(states.columns, lanes);
 }
 

@@ -41,7 +41,7 @@ class PackChain {
       vector<Slot::gradient>() = further(Holds.place_of(Slot::gradient));
       vector<Slot::proposed_gradient>() = further(Holds.place_of(Slot::proposed_gradient));
       vector<Slot::spare>() = further(Holds.place_of(Slot::spare));
-      space = {task.dim, draw_batch_words, this, further(Holds.place_of(Slot::spare) + 1)};
+      space = {task.dim, task.rows, draw_batch_words, this, further(Holds.place_of(Slot::spare) + 1)};
     }
     sweep<Writes::position>([](Real& /*x*/, const Real& /*y*/, const Real& /*noise*/) {}, NoNoise{});
   }

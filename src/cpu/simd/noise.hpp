@@ -16,7 +16,7 @@ class Noise {
   /// The most packs that one call fills: 16 KB with AVX-512, which stays in the first-level cache.
   static constexpr int capacity = 32;
 
-  MIXULA_HD explicit Noise(const Task& task) : philox_(task.seed) {
+  MIXULA_HD explicit Noise(const Task& task) : philox_(task.seed), row_size_(task.dim) {
     for (int lane = 0; lane < Real::lanes; ++lane) {
       const PhiloxBlock<Word> counter =
           counter_of(Purpose{}, 0, task.first_chain + (tile ? lane : 0), tile ? 0 : Word(lane));
@@ -36,10 +36,8 @@ class Noise {
       for (int lane = 0; lane < Real::lanes; lane += Strip::lanes) draw_tile_words(counter, lane, packs);
       transform(values_ + packs * Real::lanes, source.variance);
     } else {
-      const T* end =
-          draw_row_words(counter_of(source.purpose, step, 0, Word(first) * Real::lanes / block_coordinates), count);
-      transform(end, source.variance);
-      interleave(end);
+      fill_row(counter_of(source.purpose, step, 0, Word(first) * Real::lanes / block_coordinates), count,
+               source.variance);
     }
     return values_;
   }
@@ -114,10 +112,10 @@ class Noise {
   }
 
   /// Stores the first 2 Pairs words of each lane's block.
-  template <int Pairs>
-  static MIXULA_HD void store_words(const Blocks& blocks, T* out) {
+  template <int Pairs, int Count>
+  static MIXULA_HD void store_words(const PhiloxBlock<Words> (&blocks)[Count], T* out) {
     MIXULA_UNROLL
-    for (int i = 0; i < word_vectors; i += words_per_vector, out += Real::vector_lanes) {
+    for (int i = 0; i < Count; i += words_per_vector, out += Real::vector_lanes) {
       const PhiloxBlock<Words>& even = blocks[i];
       const PhiloxBlock<Words>& odd = blocks[i + words_per_vector - 1];
       hn::Store(as_signed(even.x, odd.x), Tag{}, out);
@@ -154,9 +152,10 @@ class Noise {
   }
 
   /// A tile's lanes from `lane` on differ in their chain. A row's count up from the counter's block.
-  MIXULA_HD void draw_blocks(PhiloxBlock<Word> counter, int lane, Blocks& blocks) const {
+  template <int Count>
+  MIXULA_HD void draw_blocks(PhiloxBlock<Word> counter, int lane, PhiloxBlock<Words> (&blocks)[Count]) const {
     MIXULA_UNROLL
-    for (int i = 0; i < word_vectors; ++i) {
+    for (int i = 0; i < Count; ++i) {
       blocks[i] = {tile ? load_words(chain_words_ + lane, i) : spread(chain_words_[0]),
                    tile ? spread(counter.y) : hn::Add(load_words(block_words_, i), spread(counter.y)),
                    spread(counter.z),
@@ -174,14 +173,36 @@ class Noise {
             Strip::load(words + 3 * word_stride)};
   }
 
-  MIXULA_HD const T* draw_row_words(PhiloxBlock<Word> counter, int packs) {
+  /// Whole strips, and then single vectors for a short rest, so that one more coordinate never costs much more.
+  MIXULA_HD void fill_row(PhiloxBlock<Word> counter, int count, T variance) {
+    constexpr int strip_values = block_coordinates * Strip::lanes;
+    const int rest = row_size_ - int(counter.y) * block_coordinates;
+    const T* end = values_ + (rest < count * Real::lanes ? rest : count * Real::lanes);
     T* out = values_;
-    for (; out < values_ + packs * Real::lanes; out += block_coordinates * word_stride, counter.y += Strip::lanes) {
+    for (; end - out > strip_values / 2; out += strip_values, counter.y += Strip::lanes) {
       Blocks blocks;
       draw_blocks(counter, 0, blocks);
       store_words<2>(blocks, out);
     }
-    return out;
+    transform(out, variance);
+    interleave(out);
+    for (; out < end; out += block_coordinates * Real::vector_lanes, counter.y += Real::vector_lanes) {
+      fill_from_one_vector(counter, variance, out);
+    }
+    // The spare lanes of the last pack are read too.
+    for (; out < values_ + count * Real::lanes; out += Real::vector_lanes) hn::Store(hn::Zero(Tag{}), Tag{}, out);
+  }
+
+  MIXULA_HD void fill_from_one_vector(PhiloxBlock<Word> counter, T variance, T* out) const {
+    using Single = Pack<T, 1>;
+    PhiloxBlock<Words> blocks[words_per_vector];
+    draw_blocks(counter, 0, blocks);
+    HWY_ALIGN T words[block_coordinates * word_stride];
+    store_words<2>(blocks, words);
+    const auto word = [&](int k) MIXULA_INLINE_LAMBDA { return Single::load(words + k * word_stride); };
+    const NormalPair<Single> low = box_muller(word(0), word(1), Single(variance));
+    const NormalPair<Single> high = box_muller(word(2), word(3), Single(variance));
+    hn::StoreInterleaved4(low.first.part[0], low.second.part[0], high.first.part[0], high.second.part[0], Tag{}, out);
   }
 
   MIXULA_HD void transform(const T* end, T variance) {
@@ -215,6 +236,7 @@ class Noise {
   HWY_ALIGN uint64_t block_words_[Real::lanes];
   HWY_ALIGN uint64_t high_words_[Real::lanes];
   Philox philox_;
+  int row_size_;
 };
 
 }  // namespace mixula::cpu::HWY_NAMESPACE

@@ -58,6 +58,37 @@ HWY_NOINLINE void measure_chunk(const T* tile, const T* b, int rows, int columns
   }
 }
 
+template <class Pass, class Real>
+MIXULA_HD void add_pair(const Pass& pass, Real (&held)[Pass::width], const backend::Pair<Real>& pair) {
+  pass.add(held, pair);
+}
+
+/// Some lane of a pack nearly always has a use for a pair, so inserting it without asking is faster.
+template <class Real>
+MIXULA_HD void add_pair(const backend::Nearest& /*pass*/, Real (&held)[backend::Nearest::width],
+                        const backend::Pair<Real>& pair) {
+  if (HWY_UNLIKELY(any_lane(pair.sums[0] == Real(0)))) {
+    // The pass indexes what it is given in a loop, so it gets a copy and `held` can stay in registers.
+    Real copy[backend::Nearest::width];
+    MIXULA_UNROLL
+    for (int slot = 0; slot < backend::Nearest::width; ++slot) copy[slot] = held[slot];
+    backend::Nearest::add(copy, pair);
+    MIXULA_UNROLL
+    for (int slot = 0; slot < backend::Nearest::width; ++slot) held[slot] = copy[slot];
+    return;
+  }
+  MIXULA_UNROLL
+  for (int i = 0; i < Real::lanes / Real::vector_lanes; ++i) {
+    auto rest = pair.sums[0].part[i];
+    MIXULA_UNROLL
+    for (int slot = 0; slot < backend::Nearest::count; ++slot) {
+      const auto before = held[slot].part[i];
+      held[slot].part[i] = hn::Min(rest, before);
+      rest = hn::Max(before, rest);
+    }
+  }
+}
+
 /// What each lane holds after rows `first` to `end` of b.
 template <class T, class Pass>
 HWY_NOINLINE void take_run(const PairTask& task, const Pass pass, Index first, Index end, T (*out)[Lanes<T>::lanes]) {
@@ -74,7 +105,7 @@ HWY_NOINLINE void take_run(const PairTask& task, const Pass pass, Index first, I
     const Real lags = Real::lane_numbers() + Real(task.first_row - top);
 #pragma GCC unroll 1
     for (int r = 0; r < rows; ++r)
-      pass.add(held, backend::Pair<Real>{sums[r], Real(pass.mark(top + r)), lags - Real(r)});
+      add_pair(pass, held, backend::Pair<Real>{sums[r], Real(pass.mark(top + r)), lags - Real(r)});
   }
   MIXULA_UNROLL
   for (int slot = 0; slot < Pass::width; ++slot) held[slot].store(out[slot]);

@@ -12,25 +12,47 @@ using Lanes = Pack<T, 2>;
 /// Columns of `a` taken at a time. Their sums fill half the registers.
 constexpr int together = default_pack_width;
 
-/// Copies rows less their centre, and adds up each column.
 template <class T>
-HWY_NOINLINE void centre_rows(const Band& band, Index first, int rows, T* __restrict to, T* __restrict sums) {
-  T centre[band_columns];
-  for (int j = 0; j < band.columns; ++j) centre[j] = T(band.centre[j]);
-  for (int j = 0; j < band_columns; ++j) sums[j] = 0;
+int padded(int columns) {
+  return (columns + Lanes<T>::lanes - 1) / Lanes<T>::lanes * Lanes<T>::lanes;
+}
+
+/// Copies rows less their centre, and adds each column's sum to `totals`, if any. The spare lanes are zero.
+template <class T>
+HWY_NOINLINE void centre_rows(const Band& band, Index first, int rows, Index rows_in_all, T* to, double* totals) {
+  using Real = Lanes<T>;
   const T* from = static_cast<const T*>(band.values) + first * band.stride;
-  const int whole = band.columns - band.columns % Lanes<T>::lanes;
-  for (int row = 0; row < rows; ++row, from += band.stride, to += band_columns) {
-    for (int j = 0; j < whole; j += Lanes<T>::lanes) {
-      const Lanes<T> offset = Lanes<T>::load(from + j) - Lanes<T>::load(centre + j);
-      offset.store(to + j);
-      (Lanes<T>::load(sums + j) + offset).store(sums + j);
+  const Index readable = (rows_in_all - first - 1) * band.stride + band.columns;
+  for (int left = 0; left < band.columns; left += Real::lanes) {
+    const int width = band.columns - left < Real::lanes ? band.columns - left : Real::lanes;
+    T lanes[Real::lanes] = {};
+    for (int j = 0; j < width; ++j) lanes[j] = T(band.centre[left + j]);
+    const Real centre = Real::load(lanes);
+    const auto in_use = Real::lane_numbers() < Real(width);
+    Real sum(0);
+    const auto take = [&](const T* values, Index row) MIXULA_INLINE_LAMBDA {
+      const Real offset = select(in_use, Real::load(values) - centre, Real(0));
+      offset.store(to + row * band_columns + left);
+      sum = sum + offset;
+    };
+    Index row = 0;
+    for (; row < rows && row * band.stride + left + Real::lanes <= readable; ++row)
+      take(from + row * band.stride + left, row);
+    // A whole pack would reach past the end of the matrix.
+    for (; row < rows; ++row) {
+      for (int j = 0; j < width; ++j) lanes[j] = from[row * band.stride + left + j];
+      take(lanes, row);
     }
-    for (int j = whole; j < band.columns; ++j) {
-      to[j] = from[j] - centre[j];
-      sums[j] += to[j];
-    }
+    sum.store(lanes);
+    for (int j = 0; j < width && totals != nullptr; ++j) totals[left + j] += lanes[j];
   }
+}
+
+template <class T>
+MIXULA_HD void prefetch_row(const Band& band, Index row) {
+  constexpr int cache_line = 64 / sizeof(T);
+  const T* values = static_cast<const T*>(band.values) + row * band.stride;
+  for (int j = 0; j < band.columns; j += cache_line) __builtin_prefetch(values + j);
 }
 
 template <class T>
@@ -55,23 +77,24 @@ HWY_NOINLINE void add_block(const T* a, const T* b, int rows, double* out) {
 template <class T>
 void sum_products(const ProductTask& task) {
   constexpr int lanes = Lanes<T>::lanes;
-  static_assert(band_columns % lanes == 0 && band_columns % together == 0);
+  static_assert(band_columns % lanes == 0 && lanes % together == 0);
   T* b = static_cast<T*>(task.scratch);
   T* a = task.mirrored ? b : b + band_rows * band_columns;
-  // Spare columns are multiplied too, and stray subnormals there would be slow.
-  const Index used_bytes = Index{sizeof(T)} * band_columns * (task.rows < band_rows ? task.rows : band_rows);
-  if (task.a.columns < band_columns) __builtin_memset(a, 0, used_bytes);
-  if (task.b.columns < band_columns) __builtin_memset(b, 0, used_bytes);
-  __builtin_memset(task.out, 0, sizeof(double) * (band_columns + 1) * band_columns);
+  double* totals = task.out + Index{band_columns} * band_columns;
+  const auto clear = [&](double* row) { __builtin_memset(row, 0, sizeof(double) * padded<T>(task.b.columns)); };
+  for (Index i = 0; i < (task.a.columns + together - 1) / together * together; ++i) clear(task.out + i * band_columns);
+  clear(totals);
 
   for (Index first = 0; first < task.rows; first += band_rows) {
     const int rows = task.rows - first < band_rows ? int(task.rows - first) : band_rows;
-    T sums[band_columns];
-    if (!task.mirrored) centre_rows(task.a, first, rows, a, sums);
-    centre_rows(task.b, first, rows, b, sums);
-    for (int j = 0; j < band_columns; ++j) task.out[band_columns * band_columns + j] += sums[j];
+    if (!task.mirrored) centre_rows(task.a, first, rows, task.rows, a, nullptr);
+    centre_rows(task.b, first, rows, task.rows, b, totals);
+    // Asking for the next rows a few at a time hides the wait for memory behind the products.
+    Index asked = first + rows;
+    const Index wanted = task.rows - asked < band_rows ? task.rows : asked + band_rows;
     for (int i = 0; i < task.a.columns; i += together) {
       for (int j = task.mirrored ? i - i % lanes : 0; j < task.b.columns; j += lanes) {
+        for (int k = 0; k < 4 && asked < wanted; ++k) prefetch_row<T>(task.b, asked++);
         add_block(a + i, b + j, rows, task.out + Index{i} * band_columns + j);
       }
     }

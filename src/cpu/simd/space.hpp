@@ -9,39 +9,58 @@
 
 namespace mixula::cpu::HWY_NAMESPACE {
 
-/// out_l = sum_k weights[k along + l across] packs_k, for `Count` values of l whose sums stay in registers.
-template <class T, int Count>
-MIXULA_HD void combine_packs(const T* packs, int size, const T* weights, Index along, Index across, bool adds, T* out) {
-  using Real = Pack<T>;
+/// out_l = sum_k weights[k along + l across] packs_k
+template <class T>
+struct Combination {
+  const T* packs;
+  int size;
+  const T* weights;
+  Index along;
+  Index across;
+  bool adds;
+  T* out;
+};
+
+/// `Count` values of l from `first` on, whose sums stay in registers, for `Width` vectors from a lane on.
+template <int Count, int Width, class T>
+MIXULA_HD void combine_packs(const Combination<T>& task, int first, int lane) {
+  using Real = Pack<T, Width>;
+  constexpr Index stride = Pack<T>::lanes;
+  const T* packs = task.packs + lane;
+  const T* weights = task.weights + first * task.across;
+  T* out = task.out + first * stride + lane;
   Real sums[Count];
   MIXULA_UNROLL
-  for (int l = 0; l < Count; ++l) sums[l] = adds ? Real::load(out + l * Real::lanes) : Real(0);
-  for (const T* end = packs + Index{size} * Real::lanes; packs < end; packs += Real::lanes, weights += along) {
+  for (int l = 0; l < Count; ++l) sums[l] = task.adds ? Real::load(out + l * stride) : Real(0);
+  for (const T* end = packs + task.size * stride; packs < end; packs += stride, weights += task.along) {
     typename Real::Vector factors[Count];
     MIXULA_UNROLL
-    for (int l = 0; l < Count; ++l) factors[l] = hn::Set(typename Real::Tag{}, weights[l * across]);
+    for (int l = 0; l < Count; ++l) factors[l] = hn::Set(typename Real::Tag{}, weights[l * task.across]);
     MIXULA_UNROLL
-    for (int i = 0; i < default_pack_width; ++i) {
+    for (int i = 0; i < Width; ++i) {
       const auto vector = hn::LoadU(typename Real::Tag{}, packs + i * Real::vector_lanes);
       MIXULA_UNROLL
       for (int l = 0; l < Count; ++l) sums[l].part[i] = hn::MulAdd(vector, factors[l], sums[l].part[i]);
     }
   }
   MIXULA_UNROLL
-  for (int l = 0; l < Count; ++l) sums[l].store(out + l * Real::lanes);
+  for (int l = 0; l < Count; ++l) sums[l].store(out + l * stride);
 }
 
-/// A matrix times a tile. Three packs of sums leave just the registers that their factors need.
+template <int Together, int Width, class T>
+HWY_NOINLINE void combine_lanes(const Combination<T>& task, int count, int lane) {
+  int first = 0;
+  for (; first + Together <= count; first += Together) combine_packs<Together, Width>(task, first, lane);
+  for (; first < count; ++first) combine_packs<1, Width>(task, first, lane);
+}
+
+/// A matrix of `count` rows times a tile. A chain's sums are the same whichever way it is done.
 template <class T>
-HWY_NOINLINE void combine(const T* packs, int size, const T* weights, Index along, Index across, bool adds, T* out,
-                          int count) {
-  constexpr int together = 3;
-  for (; count >= together; count -= together, weights += together * across, out += together * Pack<T>::lanes) {
-    combine_packs<T, together>(packs, size, weights, along, across, adds, out);
-  }
-  for (; count > 0; --count, weights += across, out += Pack<T>::lanes) {
-    combine_packs<T, 1>(packs, size, weights, along, across, adds, out);
-  }
+MIXULA_HD void combine(const Combination<T>& task, int count, int chains) {
+  // Three packs of sums leave just the registers that their factors need.
+  if (2 * chains > Pack<T>::lanes) return combine_lanes<3, default_pack_width>(task, count, 0);
+  if (!task.adds) __builtin_memset(task.out, 0, sizeof(Pack<T>) * count);
+  for (int lane = 0; lane < chains; lane += Pack<T>::vector_lanes) combine_lanes<8, 1>(task, count, lane);
 }
 
 template <class T>
@@ -56,6 +75,7 @@ struct TileSpace {
   };
 
   int size;
+  int chains;  ///< The lanes in use. Costly work on the others is left out, and gives zeros.
   /// For batches: writes each lane's four random words of a block, word by word.
   void (*draw_words)(void* chain, Word block, Word* words);
   void* chain;
@@ -89,15 +109,17 @@ struct TileSpace {
       const int count = rows.count - top < band ? rows.count - top : band;
       const int left = rows.upper_triangular ? top : 0;
       const T* corner = rows.matrix.row<T>(top) + left;
-      combine(x.at(left), size - left, corner, 1, rows.matrix.stride, false, products, count);
+      combine<T>({x.at(left), size - left, corner, 1, rows.matrix.stride, false, products}, count, chains);
       Real share(0);
       for (int i = 0; i < count; ++i) {
-        const Link<Real> term = link(Real::load(products + i * lanes), rows.responses.at<Real>(0, top + i));
+        // Were it const, g++ would copy it through memory in pieces, and stall.
+        Link<Real> term = link(Real::load(products + i * lanes), rows.responses.at<Real>(0, top + i));
         share = share + term.value;
         if constexpr (Adds) term.rate.store(products + i * lanes);
       }
       total = total + share;
-      if constexpr (Adds) combine(products, count, corner, rows.matrix.stride, 1, top > 0, out.at(left), size - left);
+      if constexpr (Adds)
+        combine<T>({products, count, corner, rows.matrix.stride, 1, top > 0, out.at(left)}, size - left, chains);
     }
     return total;
   }
@@ -109,7 +131,13 @@ struct TileSpace {
 #pragma GCC unroll 1
     for (int lane = 0; lane < lanes; lane += View::Real::lanes) {
       View gradient{{out.data + lane}, size};
-      use(View{{x.data + lane}, size}, gradient).store(values + lane);
+      if (lane < chains) {
+        use(View{{x.data + lane}, size}, gradient).store(values + lane);
+        continue;
+      }
+      const typename View::Real zero(0);
+      for (int j = 0; j < size; ++j) gradient.set(j, zero);
+      zero.store(values + lane);
     }
     return Real::load(values);
   }
@@ -156,7 +184,7 @@ struct TileSpace {
     for (int draw = 0; draw < batch; ++draw) {
       if (draw % block_coordinates == 0) draw_words(chain, Word(draw / block_coordinates), words);
       const Real response = pick(rows, words + draw % block_coordinates * lanes);
-      const Link<Real> term =
+      Link<Real> term =
           link(sum(x, [&](Real at, int j) MIXULA_INLINE_LAMBDA { return at * entry(picked, j); }), response);
       const Real rate = weight * term.rate;
       total = total + term.value;
