@@ -5,6 +5,7 @@
 
 #include "input/checks.hpp"
 #include "metrics/cloud.hpp"
+#include "metrics/parcel.hpp"
 
 namespace mixula::metrics {
 namespace {
@@ -19,34 +20,127 @@ std::vector<double> pilot_centre(backend::Device& device, const Matrix& points, 
   auto* chosen = lists.as<double>();
   device.map_cloud(size, 1, backend::SpreadRows{nullptr, points.rows, size, chosen});
   device.map_cloud(size, 1, backend::GatherWeights{{}, chosen, chosen + size});
-  device.sum_rows(2 * points.columns, size, backend::ChosenOffsets{points, chosen, chosen + size}, sums);
-  const std::vector<double> offsets = download(device, sums.row_range(0, 2));
-  std::vector<double> centre = download(device, points.row_range(0, 1));
+  Parcel parcel(device, sums);
+  const Matrix offsets = parcel.sums(2 * points.columns, size, backend::ChosenOffsets{points, chosen, chosen + size});
+  const Matrix origin = parcel.first_row_of(points);
+  parcel.fetch();
+  std::vector<double> centre(points.columns);
   for (Index j = 0; j < points.columns; ++j) {
-    const double mean = centre[j] + offsets[2 * j] / double(size);
+    const double mean = parcel[origin][j] + parcel[offsets][2 * j] / double(size);
     centre[j] = points.is_double() ? mean : float(mean);
   }
   return centre;
 }
 
-/// From sums of x and of x x^T over `rows` rows, to the means of x - shift and of its outer product.
-void average_about(MomentPair& sums, double rows, const std::vector<double>& shift) {
-  const Index dim = sums.covariance.size;
-  for (Index j = 0; j < dim; ++j) sums.mean[j] = sums.mean[j] / rows - shift[j];
-  for (Index i = 0; i < dim; ++i) {
-    for (Index j = 0; j < dim; ++j) {
-      const double moved = sums.mean[i] * shift[j] + shift[i] * sums.mean[j] + shift[i] * shift[j];
-      sums.covariance(i, j) = sums.covariance(i, j) / rows - moved;
-    }
+/// For each batch of consecutive rows, the sums of x x^T and then of x, with x taken from `centre`.
+struct BatchSums {
+  std::vector<double> centre;
+  std::vector<double> sums;
+};
+
+Index first_row_of_batch(Index batch, Index batches, Index rows) { return batch * rows / batches; }
+
+BatchSums sum_batches(backend::Device& device, backend::Workspace& workspace, const ranks::Spread& points,
+                      Index batches) {
+  constexpr Index pilot_rows = 256;
+  constexpr Index most_numbers_at_once = Index{1} << 20;
+  const Index dim = points.columns;
+  if (points.own.size() == 0) throw InputError("the sample is empty");
+  require(dim <= most_fitted_dim, "dim", dim, fmt::format("a covariance is fitted up to {}", most_fitted_dim));
+  const Index each = (dim + 1) * dim;
+  const Index at_once = std::clamp<Index>(most_numbers_at_once / each, 1, batches);
+  const auto [lists, offsets, centre, sums] = workspace.carve(extents(2, std::min(points.rows, pilot_rows)),
+                                                              extents(3, dim), extents(1, dim), extents(at_once, each));
+  BatchSums all{pilot_centre(device, ranks::Gathered::subsample(device, points, pilot_rows).view(), lists, offsets),
+                std::vector<double>(batches * each)};
+  upload(device, all.centre, centre);
+
+  // A download waits for the device, so neighbouring batches share one.
+  Index waiting = 0;
+  const auto fetch_up_to = [&, &sums = sums](Index end) {
+    if (waiting > 0) device.download(&all.sums[(end - waiting) * each], sums.data, sums.row_range(0, waiting).bytes());
+    waiting = 0;
+  };
+  for (Index batch = 0; batch < batches; ++batch) {
+    const Index first = first_row_of_batch(batch, batches, points.rows);
+    const backend::Centred rows{points.own_among(first, first_row_of_batch(batch + 1, batches, points.rows) - first),
+                                centre.as<double>()};
+    if (rows.values.rows == 0 || waiting == at_once) fetch_up_to(batch);
+    if (rows.values.rows > 0) device.sum_products(rows, rows, line(sums, waiting++));
   }
+  fetch_up_to(batches);
+  points.group.add_up(all.sums);
+  return all;
 }
 
-void add_to(std::vector<double>& total, double factor, const std::vector<double>& part) {
-  for (std::size_t i = 0; i < total.size(); ++i) total[i] += factor * part[i];
+/// From sums of x x^T and of x over `rows` rows, to the means of x - shift and of its outer product.
+MomentPair average_about(const double* sums, double rows, const std::vector<double>& shift) {
+  const Index dim = std::ssize(shift);
+  const double share = 1 / rows;
+  MomentPair means{std::vector<double>(dim), Square(dim)};
+  for (Index j = 0; j < dim; ++j) means.mean[j] = sums[dim * dim + j] / rows - shift[j];
+  for (Index i = 0; i < dim; ++i) {
+    const double mean = means.mean[i];
+    const double back = shift[i];
+    for (Index j = 0; j < dim; ++j) {
+      means.covariance(i, j) = sums[i * dim + j] * share - (mean * shift[j] + back * means.mean[j] + back * shift[j]);
+    }
+  }
+  return means;
 }
 
 void scale(std::vector<double>& values, double factor) {
   for (double& value : values) value *= factor;
+}
+
+MomentFit fit_in_batches(backend::Device& device, backend::Workspace& workspace, const ranks::Spread& points,
+                         Index batches) {
+  const BatchSums all = sum_batches(device, workspace, points, batches);
+  const Index dim = points.columns;
+  const Index each = (dim + 1) * dim;
+  std::vector<double> total(each);
+  for (Index batch = 0; batch < batches; ++batch) {
+    for (Index k = 0; k < each; ++k) total[k] += all.sums[batch * each + k];
+  }
+  const auto all_rows = double(points.rows);
+  std::vector<double> shift(total.end() - dim, total.end());
+  scale(shift, 1 / all_rows);
+
+  MomentFit fit{average_about(total.data(), all_rows, shift), all_rows, points.scalar_bytes};
+  std::vector<double>& whole = fit.moments.covariance.entries;
+  for (Index batch = 0; batch < batches; ++batch) {
+    const auto rows =
+        double(first_row_of_batch(batch + 1, batches, points.rows) - first_row_of_batch(batch, batches, points.rows));
+    MomentPair& part = fit.deviations.emplace_back(average_about(&all.sums[batch * each], rows, shift));
+    const double root = std::sqrt(rows);
+    scale(part.mean, root);
+    for (Index k = 0; k < dim * dim; ++k) part.covariance.entries[k] = (part.covariance.entries[k] - whole[k]) * root;
+  }
+  for (Index j = 0; j < dim; ++j) fit.moments.mean[j] = all.centre[j] + shift[j];
+  scale(whole, points.rows > 1 ? all_rows / (all_rows - 1) : missing);
+  return fit;
+}
+
+std::optional<Whitening> whitening_of(const MomentFit& fit) {
+  const Index dim = fit.dim();
+  Square correlation = fit.moments.covariance;
+  std::vector<double> scales(dim);
+  for (Index i = 0; i < dim; ++i) {
+    if (!(correlation(i, i) > 0)) return std::nullopt;
+    scales[i] = std::sqrt(correlation(i, i));
+  }
+  for (Index i = 0; i < dim; ++i) {
+    for (Index j = 0; j < dim; ++j) correlation(i, j) /= scales[i] * scales[j];
+  }
+  Spectrum spectrum = spectrum_of(correlation);
+  const double rounding = fit.scalar_bytes == sizeof(float) ? 1e-6 : 1e-14;
+  if (spectrum.values.front() < rounding * spectrum.values.back()) return std::nullopt;
+  Whitening whitening{std::move(spectrum.vectors), 0};
+  for (Index i = 0; i < dim; ++i) {
+    whitening.log_determinant += std::log(spectrum.values[i]) + 2 * std::log(scales[i]);
+    for (Index j = 0; j < dim; ++j) whitening.map(i, j) /= std::sqrt(spectrum.values[i]) * scales[j];
+  }
+  return whitening;
 }
 
 }  // namespace
@@ -78,55 +172,18 @@ double MomentFit::variance_along(const MomentPair& gradient) const {
   return squares / double(deviations.size() - 1) / rows;
 }
 
+const std::optional<Whitening>& MomentFit::whitening() const {
+  return known_whitening ? *known_whitening : known_whitening.emplace(whitening_of(*this));
+}
+
 MomentFit fit_moments(backend::Device& device, backend::Workspace& workspace, const ranks::Spread& points) {
-  constexpr Index pilot_rows = 256;
-  const Index dim = points.columns;
-  if (points.own.size() == 0) throw InputError("the sample is empty");
-  require(dim <= most_fitted_dim, "dim", dim, fmt::format("a covariance is fitted up to {}", most_fitted_dim));
-  const auto [lists, centre, sums] =
-      workspace.carve(extents(2, std::min(points.rows, pilot_rows)), extents(1, dim), extents(dim + 1, dim));
-  const std::vector<double> pilot =
-      pilot_centre(device, ranks::Gathered::subsample(device, points, pilot_rows).view(), lists, sums);
-  upload(device, pilot, centre);
-
   // Each batch costs the host dim^2 numbers, and a floor costs dim^3 steps a batch.
-  const Index batches = std::min(points.rows, std::clamp<Index>(8192 / dim, 8, 64));
-  const auto first_of = [&](Index batch) { return batch * points.rows / batches; };
-  MomentFit fit{{std::vector<double>(dim), Square(dim)}, double(points.rows), points.scalar_bytes};
-  std::vector<double> all_sums(batches * sums.size());
-  for (Index batch = 0; batch < batches; ++batch) {
-    const backend::Centred rows{points.own_among(first_of(batch), first_of(batch + 1) - first_of(batch)),
-                                centre.as<double>()};
-    if (rows.values.rows == 0) continue;
-    device.sum_products(rows, rows, sums.as<double>());
-    device.download(&all_sums[batch * sums.size()], sums.data, sums.bytes());
-  }
-  points.group.add_up(all_sums);
-  MomentPair& whole = fit.moments;
-  for (auto first = all_sums.begin(); first != all_sums.end(); first += sums.size()) {
-    MomentPair& part = fit.deviations.emplace_back();
-    part.covariance.size = dim;
-    part.covariance.entries.assign(first, first + dim * dim);
-    part.mean.assign(first + dim * dim, first + sums.size());
-    add_to(whole.mean, 1, part.mean);
-    add_to(whole.covariance.entries, 1, part.covariance.entries);
-  }
+  const Index batches = std::clamp<Index>(8192 / std::max<Index>(points.columns, 1), 8, 64);
+  return fit_in_batches(device, workspace, points, std::min(points.rows, batches));
+}
 
-  std::vector<double> shift = whole.mean;
-  scale(shift, 1 / fit.rows);
-  average_about(whole, fit.rows, shift);
-  for (Index batch = 0; batch < batches; ++batch) {
-    const auto rows = double(first_of(batch + 1) - first_of(batch));
-    MomentPair& part = fit.deviations[batch];
-    average_about(part, rows, shift);
-    add_to(part.covariance.entries, -1, whole.covariance.entries);
-    scale(part.mean, std::sqrt(rows));
-    scale(part.covariance.entries, std::sqrt(rows));
-  }
-  whole.mean = pilot;
-  add_to(whole.mean, 1, shift);
-  scale(whole.covariance.entries, points.rows > 1 ? fit.rows / (fit.rows - 1) : missing);
-  return fit;
+Square covariance_of(backend::Device& device, backend::Workspace& workspace, const ranks::Spread& points) {
+  return fit_in_batches(device, workspace, points, 1).moments.covariance;
 }
 
 }  // namespace mixula::metrics

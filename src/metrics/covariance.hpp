@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "backend/memory.hpp"
@@ -15,12 +16,19 @@ struct MomentPair {
   Square covariance;
 };
 
+/// A covariance's inverse, as map^T map.
+struct Whitening {
+  Square map;
+  double log_determinant;
+};
+
 struct MomentFit {
   MomentPair moments;  ///< The covariance is unbiased; missing for one row.
   double rows;         ///< Infinite for exact moments.
   int scalar_bytes = sizeof(double);
   /// How far each batch of consecutive rows is from the whole, times the root of its size.
   std::vector<MomentPair> deviations{};
+  mutable std::optional<std::optional<Whitening>> known_whitening{};
 
   [[nodiscard]] static MomentFit exact(MomentPair moments);
   [[nodiscard]] bool is_exact() const { return deviations.empty(); }
@@ -29,6 +37,8 @@ struct MomentFit {
   [[nodiscard]] Reading covariance_reading(Index i, Index j) const;
   /// The sampling variance of a function of the moments, to first order.
   [[nodiscard]] double variance_along(const MomentPair& gradient) const;
+  /// Nothing if the covariance is singular. That is judged on the correlations, so that units do not matter.
+  [[nodiscard]] const std::optional<Whitening>& whitening() const;
 };
 
 /// The largest dim of a fit, which then takes 600 MB on the host.
@@ -37,5 +47,7 @@ inline constexpr Index most_fitted_dim = 2048;
 /// Carves the workspace, so the points must lie elsewhere. Throws InputError if there are none, or dim is too large.
 [[nodiscard]] MomentFit fit_moments(backend::Device& device, backend::Workspace& workspace,
                                     const ranks::Spread& points);
+/// The same with no errors, which spares most of the host's work.
+[[nodiscard]] Square covariance_of(backend::Device& device, backend::Workspace& workspace, const ranks::Spread& points);
 
 }  // namespace mixula::metrics

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "metrics/potential_values.hpp"
+#include "metrics/state_moments.hpp"
 #include "model/affine.hpp"
 
 namespace mixula::metrics {
@@ -16,20 +17,21 @@ class EntropyBound {
  public:
   EntropyBound(const Context& context, PotentialValues& potential, const Spread& reference);
 
-  [[nodiscard]] Reading operator()(double risk);
+  [[nodiscard]] Reading operator()(StateMoments& moments, double risk);
 
  private:
   struct Fit {
     model::Affine whitening;
-    model::Affine colouring;
     double log_determinant;
   };
 
   /// Nothing for a singular covariance.
-  [[nodiscard]] std::optional<Fit> fit(const Spread& points) const;
+  [[nodiscard]] std::optional<Fit> fit(StateMoments& moments) const;
+  /// From standard normals to a fit that exists.
+  [[nodiscard]] model::Affine colouring(StateMoments& moments) const;
   /// The variance of U + log density of the fit, on the first rows.
   [[nodiscard]] double variance_of_log_ratio(const Spread& points, const Fit& gaussian);
-  void estimate_normaliser(const Fit& gaussian);
+  void estimate_normaliser(const Fit& gaussian, const model::Affine& from_normals);
   [[nodiscard]] model::PlacedAffine& placed(const model::Affine& map);
 
   Context context_;

@@ -31,6 +31,7 @@ Estimators::Estimators(backend::Device& device, const Spec& spec, Side sample, R
                        std::optional<Chains> chains)
     : workspace_(device),
       context_{device, workspace_, spec, sample.even},
+      moments_(context_),
       sample_(std::move(sample)),
       make_reference_(std::move(make_reference)),
       chains_(std::move(chains)) {}
@@ -70,7 +71,7 @@ const Side& Estimators::reference() {
 }
 
 ReferenceDistances& Estimators::to_reference() {
-  return kept(to_reference_, context_, sample_, reference(), chains_ ? &potential() : nullptr);
+  return kept(to_reference_, context_, moments_, sample_, reference(), chains_ ? &potential() : nullptr);
 }
 
 GaussianFits& Estimators::gaussian_fits() {
@@ -112,13 +113,9 @@ Reading Estimators::kernel(KernelDistance::Kind kind) {
 
 ChainHistory& Estimators::history() { return kept(history_, context_); }
 
-const MomentFit& Estimators::sample_fit() {
-  return sample_fit_ ? *sample_fit_ : sample_fit_.emplace(fit_moments(context_.device, workspace_, context_.states));
-}
-
 void Estimators::begin_measurement(Index steps_taken) {
   steps_taken_ = steps_taken;
-  sample_fit_.reset();
+  moments_.forget_states();
   if (potential_) potential_->forget_states();
   if (to_target_) to_target_->forget_states();
   if (to_reference_) to_reference_->forget_states();

@@ -45,7 +45,7 @@ class Estimators {
   [[nodiscard]] Reading kernel(KernelDistance::Kind kind);
 
   [[nodiscard]] ChainHistory& history();
-  [[nodiscard]] const MomentFit& sample_fit();
+  [[nodiscard]] StateMoments& moments() { return moments_; }
 
   /// The states have moved, and have taken so many steps since their sampler last restarted.
   void begin_measurement(Index steps_taken);
@@ -56,6 +56,7 @@ class Estimators {
  private:
   backend::Workspace workspace_;
   Context context_;
+  StateMoments moments_;
   Side sample_;
   ReferenceMaker make_reference_;
   std::optional<Chains> chains_;
@@ -75,7 +76,6 @@ class Estimators {
   std::optional<KernelDistance> mmd_;
   std::optional<KernelDistance> energy_distance_;
   std::optional<ChainHistory> history_;
-  std::optional<MomentFit> sample_fit_;
 };
 
 /// Whether the target's mean and covariance are known, and no file stands in for it. Without a fourth moment a floor

@@ -10,26 +10,32 @@ namespace {
 /// covariance after `map`.
 template <class Weight>
 FitNoise noise_of(const MomentFit& fit, const Square& map, double mean_weight, const Weight& weight) {
-  std::vector<std::vector<double>> errors;
+  std::vector<double> scales;
+  for (Index i = 0; i < map.size; ++i) {
+    for (Index j = 0; j <= i; ++j) scales.push_back(std::sqrt((i == j ? 1 : 2) * weight(i, j)));
+  }
+  std::vector<double> errors;
+  errors.reserve(fit.deviations.size() * (map.size + scales.size()));
   for (const MomentPair& deviation : fit.deviations) {
-    std::vector<double>& error = errors.emplace_back(times(map, deviation.mean));
-    for (double& entry : error) entry *= std::sqrt(mean_weight);
+    for (const double entry : times(map, deviation.mean)) errors.push_back(entry * std::sqrt(mean_weight));
     const Square mapped = congruent(map, deviation.covariance);
+    auto scale = scales.begin();
     for (Index i = 0; i < map.size; ++i) {
-      for (Index j = 0; j <= i; ++j) error.push_back(mapped(i, j) * std::sqrt((i == j ? 1 : 2) * weight(i, j)));
+      for (Index j = 0; j <= i; ++j) errors.push_back(mapped(i, j) * *scale++);
     }
   }
+  const Square products = products_of_rows(errors, std::ssize(fit.deviations));
 
   // The mean is the trace of the errors' covariance, and the variance twice that of its square. Centring the products
   // of different batches by rows and columns estimates the latter without bias.
-  const auto count = double(errors.size());
+  const auto count = double(products.size);
   WeightedMoments lengths;
-  std::vector<double> row_sums(errors.size());
+  std::vector<double> row_sums(products.size);
   double squares = 0;
-  for (std::size_t g = 0; g < errors.size(); ++g) {
-    lengths.add(dot(errors[g], errors[g]) * count / (count - 1));
-    for (std::size_t h = 0; h < g; ++h) {
-      const double product = dot(errors[g], errors[h]);
+  for (Index g = 0; g < products.size; ++g) {
+    lengths.add(products(g, g) * count / (count - 1));
+    for (Index h = 0; h < g; ++h) {
+      const double product = products(g, h);
       row_sums[g] += product;
       row_sums[h] += product;
       squares += 2 * product * product;

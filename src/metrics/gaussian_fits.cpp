@@ -50,28 +50,6 @@ constexpr const char* singular_sample = "the sample's covariance is singular";
 
 }  // namespace
 
-std::optional<Whitening> whitening_of(const MomentFit& fit) {
-  const Index dim = fit.dim();
-  Square correlation = fit.moments.covariance;
-  std::vector<double> scales(dim);
-  for (Index i = 0; i < dim; ++i) {
-    if (!(correlation(i, i) > 0)) return std::nullopt;
-    scales[i] = std::sqrt(correlation(i, i));
-  }
-  for (Index i = 0; i < dim; ++i) {
-    for (Index j = 0; j < dim; ++j) correlation(i, j) /= scales[i] * scales[j];
-  }
-  Spectrum spectrum = spectrum_of(correlation);
-  const double rounding = fit.scalar_bytes == sizeof(float) ? 1e-6 : 1e-14;
-  if (spectrum.values.front() < rounding * spectrum.values.back()) return std::nullopt;
-  Whitening whitening{std::move(spectrum.vectors), 0};
-  for (Index i = 0; i < dim; ++i) {
-    whitening.log_determinant += std::log(spectrum.values[i]) + 2 * std::log(scales[i]);
-    for (Index j = 0; j < dim; ++j) whitening.map(i, j) /= std::sqrt(spectrum.values[i]) * scales[j];
-  }
-  return whitening;
-}
-
 double log_determinant_bias(double rows, Index dim) {
   double bias = 0;
   for (Index i = 1; i <= dim; ++i) bias += model::digamma((rows - double(i)) / 2) - std::log((rows - 1) / 2);
@@ -79,7 +57,7 @@ double log_determinant_bias(double rows, Index dim) {
 }
 
 GaussianFits::GaussianFits(MomentFit reference) : reference_(std::move(reference)) {
-  if (is_finite(reference_)) whitening_ = whitening_of(reference_);
+  if (is_finite(reference_)) whitening_ = reference_.whitening();
 }
 
 std::string GaussianFits::obstacle(const MomentFit& sample) const {
@@ -105,7 +83,7 @@ double GaussianFits::batched_rows(const MomentFit& sample) const {
 
 Reading GaussianFits::kl(const MomentFit& sample) {
   if (std::string why = obstacle(sample); !why.empty()) return {.method = std::move(why)};
-  const std::optional<Whitening> own = whitening_of(sample);
+  const std::optional<Whitening>& own = sample.whitening();
   if (!own) return {.method = singular_sample};
   const Square& map = whitening_->map;
   const Square back = transposed(map);
@@ -126,8 +104,8 @@ Reading GaussianFits::kl(const MomentFit& sample) {
     for (Index j = 0; j < dim; ++j) second_moment(i, j) += shift[i] * shift[j];
   }
   const std::vector<double> pull = combine(shrink, times(back, shift), 0, shift);
-  const Square inverse = congruent(back, identity(dim));
-  const Square own_inverse = congruent(transposed(own->map), identity(dim));
+  const Square inverse = products_of_rows(back.entries, dim);
+  const Square own_inverse = products_of_rows(transposed(own->map).entries, dim);
   const double influence =
       sample.variance_along({pull, combine(shrink / 2, inverse, -0.5, own_inverse)}) +
       reference_.variance_along({pull, combine(shrink / 2, congruent(back, second_moment), -0.5, inverse)});
@@ -155,16 +133,19 @@ Reading GaussianFits::kl(const MomentFit& sample) {
           "debiased Gaussian KL from " + compared(sample)};
 }
 
-Reading GaussianFits::bures(const MomentFit& sample) { return squared_bures(sample, floor_risk, true).reading.root(2); }
+Reading GaussianFits::bures(const MomentFit& sample) {
+  return squared_bures(sample, floor_risk, true, false).reading.root(2);
+}
 
 Reading GaussianFits::bures_bound(const MomentFit& sample, double risk, bool reference_is_random) {
-  const Squared squared = squared_bures(sample, risk, reference_is_random);
+  const Squared squared = squared_bures(sample, risk, reference_is_random, true);
   return squared.reading.less_noise(squared.noise).root(2);
 }
 
-GaussianFits::Squared GaussianFits::squared_bures(const MomentFit& sample, double risk, bool reference_is_random) {
+GaussianFits::Squared GaussianFits::squared_bures(const MomentFit& sample, double risk, bool reference_is_random,
+                                                  bool is_bound) {
   if (std::string why = obstacle(sample); !why.empty()) return {{.method = std::move(why)}};
-  if (!whitening_of(sample)) return {{.method = singular_sample}};
+  if (!sample.whitening()) return {{.method = singular_sample}};
   if (!spectrum_) spectrum_ = positive_spectrum(reference_.moments.covariance);
   const auto root = [](double x) { return std::sqrt(x); };
   const auto inverse_root = [](double x) { return 1 / std::sqrt(x); };
@@ -202,7 +183,8 @@ GaussianFits::Squared GaussianFits::squared_bures(const MomentFit& sample, doubl
     return weight_for(rows) * (noise.mean + degenerate_floor(noise.variance + noise.variance_of_mean, risk));
   };
   double floor = floor_from(*bures_noise_, batched_rows(sample));
-  if (!reference_.is_exact()) {
+  // The sample's own floor is most of the work, and a bound that is under the first has no use for it.
+  if (!reference_.is_exact() && !(is_bound && squared <= floor)) {
     const Spectrum own = positive_spectrum(sample.moments.covariance);
     floor = std::max(floor, say_in_floor(sample.rows, reference_.rows) *
                                 floor_from(noise_of_squared_bures(sample, own.vectors, own.values), sample.rows));

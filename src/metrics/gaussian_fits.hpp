@@ -8,15 +8,6 @@
 
 namespace mixula::metrics {
 
-/// A covariance's inverse, as map^T map.
-struct Whitening {
-  Square map;
-  double log_determinant;
-};
-
-/// Nothing if the covariance is singular. That is judged on the correlations, so that units do not matter.
-[[nodiscard]] std::optional<Whitening> whitening_of(const MomentFit& fit);
-
 /// What the log determinant of the covariance of so many Gaussian rows is too large by, on average.
 [[nodiscard]] double log_determinant_bias(double rows, Index dim);
 
@@ -40,7 +31,7 @@ class GaussianFits {
     double noise = missing;
   };
 
-  [[nodiscard]] Squared squared_bures(const MomentFit& sample, double risk, bool reference_is_random);
+  [[nodiscard]] Squared squared_bures(const MomentFit& sample, double risk, bool reference_is_random, bool is_bound);
   /// Why the two cannot be compared, before the sample's covariance is looked into; empty if they can.
   [[nodiscard]] std::string obstacle(const MomentFit& sample) const;
   [[nodiscard]] std::string compared(const MomentFit& sample) const;

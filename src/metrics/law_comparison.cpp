@@ -2,15 +2,12 @@
 
 #include <algorithm>
 #include <bit>
-#include <boost/random/gamma_distribution.hpp>
 #include <cmath>
-#include <numeric>
-#include <random>
 #include <utility>
 
 #include "backend/sum_passes.hpp"
 #include "metrics/bins.hpp"
-#include "metrics/quantile_kl.hpp"
+#include "metrics/null_costs.hpp"
 #include "model/special.hpp"
 
 namespace mixula::metrics {
@@ -45,40 +42,12 @@ double spread_of_spanned_mass(const model::TabulatedLaw& law, const RankGrid& gr
   return std::isfinite(log_sd) ? std::sqrt(-std::expm1(-log_sd * log_sd)) : 1;
 }
 
-/// W^order of perfect samples, whose order statistics are drawn directly from gamma-distributed spacings.
-std::vector<double> simulate_null_costs(const model::TabulatedLaw& law, Index n, double order) {
-  constexpr int samples = 500;
-  const RankGrid grid(n, 1.0 / 8);
-  const std::vector<double> quantiles = quantiles_at(grid, law);
-  std::vector<boost::random::gamma_distribution<double>> spacings;
-  for (std::size_t i = 0; i <= grid.ranks.size(); ++i) {
-    spacings.emplace_back(double((i < grid.ranks.size() ? grid.ranks[i] : n) - (i == 0 ? -1 : grid.ranks[i - 1])));
-  }
-  std::mt19937_64 engine;  // A floor depends on the law and n alone.
-  std::vector<double> costs(samples, 0);
-  std::vector<double> gaps(spacings.size());
-  for (double& cost : costs) {
-    std::ranges::transform(spacings, gaps.begin(), [&](auto& spacing) { return spacing(engine); });
-    const double total = std::accumulate(gaps.begin(), gaps.end(), 0.0);
-    double below = 0;
-    for (std::size_t i = 0; i < quantiles.size(); ++i) {
-      below += gaps[i];
-      const double score = model::normal_score(below / total, std::max(total - below, gaps.back()) / total);
-      cost += grid.weights[i] * backend::transport_cost(law.value_at_score(score) - quantiles[i], order);
-    }
-  }
-  std::ranges::sort(costs);
-  return costs;
-}
-
 }  // namespace
 
 LawComparison::LawComparison(model::TabulatedLaw law, Index n)
     : law_(std::move(law)), grid_(n, spacing_for(law_)), quantiles_(quantiles_at(grid_, law_)) {}
 
-Reading LawComparison::kl(std::span<const double> values, double risk) const {
-  return quantile_kl(grid_, values, law_, risk);
-}
+Reading LawComparison::kl(std::span<const double> values, double risk) { return kl_(grid_, values, law_, risk); }
 
 Reading LawComparison::tv(std::span<const double> values, double risk) const {
   struct Extreme {

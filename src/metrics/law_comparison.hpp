@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "metrics/quantile_kl.hpp"
 #include "metrics/rank_grid.hpp"
 #include "metrics/reading.hpp"
 #include "model/tabulated_law.hpp"
@@ -18,7 +19,7 @@ class LawComparison {
   [[nodiscard]] const model::TabulatedLaw& law() const { return law_; }
   [[nodiscard]] const RankGrid& grid() const { return grid_; }
 
-  [[nodiscard]] Reading kl(std::span<const double> values, double risk) const;
+  [[nodiscard]] Reading kl(std::span<const double> values, double risk);
   /// Kuiper's statistic, the largest difference of mass on an interval: a lower bound of the total variation.
   [[nodiscard]] Reading tv(std::span<const double> values, double risk) const;
   [[nodiscard]] Reading wasserstein(std::span<const double> values, double order, double risk);
@@ -34,6 +35,7 @@ class LawComparison {
   model::TabulatedLaw law_;
   RankGrid grid_;
   std::vector<double> quantiles_;
+  QuantileKl kl_;
   std::vector<NullCosts> null_costs_;
 };
 

@@ -105,9 +105,7 @@ Metric of_kernel(CatalogEntry entry, KernelDistance::Kind kind) {
 }
 
 Metric by_coordinate(CatalogEntry entry, Reading (ColumnMoments::*read)() const) {
-  const auto estimate = [read](Estimators& all) {
-    return read_each(column_moments(all.context(), all.context().states), read);
-  };
+  const auto estimate = [read](Estimators& all) { return read_each(all.moments().columns(), read); };
   return {std::move(entry), Input::sample, estimate, Rows::per_coordinate};
 }
 
@@ -121,7 +119,7 @@ Metric over_time(CatalogEntry entry, Input input, Readings (ChainHistory::*read)
 }
 
 Readings covariance(Estimators& estimators) {
-  const MomentFit& fit = estimators.sample_fit();
+  const MomentFit& fit = estimators.moments().fit();
   Readings readings;
   for (Index i = 0; i < fit.dim(); ++i) {
     for (Index j = 0; j <= i; ++j) readings.push_back(fit.covariance_reading(i, j));
@@ -162,7 +160,7 @@ std::vector<Metric> make_table() {
                                     return norm_moment(all.context(), all.context().states, 1, all.spec().moment_order);
                                   })),
       single({"energy", "E U(x)"}, Input::potential,
-             [](E& all) { return all.potential().energy_moments(all.context().states).mean_reading(); }),
+             [](E& all) { return all.potential().energy_of_states().mean_reading(); }),
       single({"grad_norm", "E |grad U|"}, Input::gradients,
              [](E& all) { return norm_moment(all.context(), all.potential().gradients(), 0, 1); }),
       single({"grad_norm2", "E |grad U|^2"}, Input::gradients,
@@ -194,7 +192,7 @@ std::vector<Metric> make_table() {
       of_projection({"kl_projected", "KL along a fitted direction, from below"}, {Family::kl}),
       needing_moment(w2, single(
                              {"kl_gaussian", "KL between the Gaussians of the same moments"}, Input::reference_moments,
-                             [](E& all) { return all.gaussian_fits().kl(all.sample_fit()); }, Kind::proxy)),
+                             [](E& all) { return all.gaussian_fits().kl(all.moments().fit()); }, Kind::proxy)),
       single(
           {"kl_knn", "KL from nearest neighbours; for a few dimensions only"}, Input::reference,
           [](E& all) { return all.neighbours(); }, Kind::proxy),
@@ -216,7 +214,7 @@ std::vector<Metric> make_table() {
       needing_moment(w2, of_projection({"max_sliced_w2", "W2 along a fitted direction"}, {Family::wasserstein, 2})),
       needing_moment(w2, single(
                              {"bures", "W2 between the Gaussians of the same moments"}, Input::reference_moments,
-                             [](E& all) { return all.gaussian_fits().bures(all.sample_fit()); }, Kind::lower_bound)),
+                             [](E& all) { return all.gaussian_fits().bures(all.moments().fit()); }, Kind::lower_bound)),
       needing_moment(w2, single({"sinkhorn", "Sinkhorn divergence for the squared distance"}, Input::reference,
                                 sinkhorn, Kind::proxy, true)),
       of_kernel({"mmd", "squared maximum mean discrepancy, with a Gaussian kernel"}, KernelDistance::Kind::mmd),

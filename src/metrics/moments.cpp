@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "metrics/parcel.hpp"
+
 namespace mixula::metrics {
 
 using backend::extents;
@@ -22,14 +24,16 @@ void move_origin(std::span<double> sum, double n, double back) {
 }  // namespace
 
 std::vector<ColumnMoments> column_moments(backend::Device& device, const Spread& x, const Matrix& sums_on_device) {
-  device.sum_powers(x.own, sums_on_device.as<double>());
-  std::vector<double> sums = download(device, sums_on_device);
-  const std::vector<double> origins = download_range(device, x, 0, 1);
-  if (x.first > 0) {
-    const std::vector<double> own_origins = download(device, x.own.row_range(0, 1));
-    for (Index j = 0; j < x.columns; ++j) {
-      move_origin(std::span(sums).subspan(j * PowerSums::count), double(x.own.rows), own_origins[j] - origins[j]);
-    }
+  Parcel parcel(device, sums_on_device);
+  const Matrix powers = parcel.reserve(x.columns, PowerSums::count);
+  device.sum_powers(x.own, powers.as<double>());
+  const Matrix first_row = parcel.first_row_of(x.own);
+  parcel.fetch();
+  const std::span<double> sums = parcel[powers];
+  const std::span<const double> own_origins = parcel[first_row];
+  const std::vector<double> origins = x.group.joined(x.first == 0 ? own_origins : own_origins.first(0));
+  for (Index j = 0; j < x.columns && x.first > 0; ++j) {
+    move_origin(sums.subspan(j * PowerSums::count), double(x.own.rows), own_origins[j] - origins[j]);
   }
   x.group.add_up(sums);
   const auto n = double(x.rows);

@@ -22,7 +22,7 @@ struct ColumnMoments {
 /// `sums` is scratch of the extents power_sums(x.columns).
 [[nodiscard]] std::vector<ColumnMoments> column_moments(backend::Device& device, const Spread& x,
                                                         const backend::Matrix& sums);
-inline backend::Matrix power_sums(Index columns) { return backend::extents(columns, backend::PowerSums::count); }
+inline backend::Matrix power_sums(Index columns) { return backend::extents(columns, backend::PowerSums::count + 1); }
 
 /// One reading for each column.
 [[nodiscard]] Readings read_each(const std::vector<ColumnMoments>& columns, Reading (ColumnMoments::*read)() const);

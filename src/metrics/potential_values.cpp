@@ -25,6 +25,10 @@ ColumnMoments PotentialValues::energy_moments(const Spread& points) {
   return moments_of(context_, points, [&](const Matrix& values) { write_energies(points.own, values.as<double>()); });
 }
 
+const ColumnMoments& PotentialValues::energy_of_states() {
+  return energy_of_states_ ? *energy_of_states_ : energy_of_states_.emplace(energy_moments(context_.states));
+}
+
 Spread PotentialValues::gradients() {
   const Matrix& x = context_.states.own;
   if (!gradients_) gradients_.emplace(context_.device, x);

@@ -15,10 +15,14 @@ class PotentialValues {
   /// Writes a double for each row.
   void write_energies(const backend::Matrix& points, double* out);
   [[nodiscard]] ColumnMoments energy_moments(const Spread& points);
-  /// At the states. It is found once a measurement.
+  // These are at the states, and found once a measurement.
+  [[nodiscard]] const ColumnMoments& energy_of_states();
   [[nodiscard]] Spread gradients();
 
-  void forget_states() { gradients_are_fresh_ = false; }
+  void forget_states() {
+    energy_of_states_.reset();
+    gradients_are_fresh_ = false;
+  }
 
  private:
   backend::Evaluator& evaluator_for(const backend::Matrix& points);
@@ -27,6 +31,7 @@ class PotentialValues {
   backend::Functor potential_;
   std::unique_ptr<backend::Evaluator> evaluator_;
   Index most_rows_ = 0;
+  std::optional<ColumnMoments> energy_of_states_;
   std::optional<backend::OwnedMatrix> gradients_;
   bool gradients_are_fresh_ = false;
 };

@@ -34,6 +34,7 @@ double piece_bias(double count) {
 /// Knots at least `spacing` apart. Tied and non-finite values join their neighbours' piece.
 std::vector<Knot> choose_knots(const RankGrid& grid, std::span<const double> ys, double spacing) {
   std::vector<Knot> knots;
+  knots.reserve(ys.size());
   for (std::size_t i = 0; i < ys.size(); ++i) {
     if (!std::isfinite(ys[i])) continue;
     const bool far_enough =
@@ -62,33 +63,55 @@ struct Fit {
 
 double noise_of(std::size_t knots, Index n) { return std::sqrt(0.55 * double(knots)) / double(n); }
 
+double floor_of(const RankGrid& grid, double risk) {
+  const double noise = noise_of(choose_knots(grid, grid.scores, coarsest_spacing).size(), grid.n);
+  const double mean = noise * noise * double(grid.n);
+  return model::gamma_upper_quantile(mean, noise * noise, risk) - mean;
+}
+
+// Gauss-Legendre, on [0, 1].
+constexpr std::array<double, 3> piece_nodes{0.1127016653792583, 0.5, 0.8872983346207417};
+constexpr std::array<double, 3> piece_weights{5.0 / 18, 8.0 / 18, 5.0 / 18};
+
+using Piece = QuantileKl::Piece;
+
+Piece piece_between(const Knot& a, const Knot& b, double count) {
+  Piece piece{a.rank, b.rank};
+  for (std::size_t k = 0; k < piece_nodes.size(); ++k) {
+    piece.log_densities[k] = normal_log_density(std::lerp(a.t, b.t, piece_nodes[k]));
+    piece.masses[k] = piece_weights[k] * (b.t - a.t) * std::exp(piece.log_densities[k]);
+  }
+  const auto spacings = double(b.rank - a.rank);
+  const double u = (double(a.rank + b.rank) + 1) / (2 * count);
+  const double knot_variance = u * (1 - u) / count * std::exp(-2 * normal_log_density((a.t + b.t) / 2));
+  piece.bias = (piece_bias(spacings) + spacings * knot_variance / 2) / count;
+  return piece;
+}
+
+/// `pieces` are those of an earlier fit. Only ties change them.
 template <class LogDensity>
-Fit fit(const std::vector<Knot>& knots, Index n, const LogDensity& log_density) {
-  constexpr std::array<std::array<double, 2>, 3> gauss_legendre{
-      {{0.1127016653792583, 5.0 / 18}, {0.5, 8.0 / 18}, {0.8872983346207417, 5.0 / 18}}};
+Fit fit(const std::vector<Knot>& knots, std::vector<Piece>& pieces, Index n, const LogDensity& log_density) {
   const auto count = double(n);
   WeightedMoments log_ratio;
   double bias = 0;
+  pieces.resize(std::max(pieces.size(), knots.size()));
   for (std::size_t i = 1; i < knots.size(); ++i) {
     const Knot& a = knots[i - 1];
     const Knot& b = knots[i];
+    Piece& piece = pieces[i];
+    if (piece.first_rank != a.rank || piece.last_rank != b.rank) piece = piece_between(a, b, count);
     const double log_slope = std::log((b.y - a.y) / (b.t - a.t));
-    for (const auto& [at, weight] : gauss_legendre) {
-      const double log_normal = normal_log_density(std::lerp(a.t, b.t, at));
-      const double mass = weight * (b.t - a.t) * std::exp(log_normal);
-      log_ratio.add(log_normal - log_slope - log_density(std::lerp(a.y, b.y, at)), mass);
+    for (std::size_t k = 0; k < piece_nodes.size(); ++k) {
+      log_ratio.add(piece.log_densities[k] - log_slope - log_density(a.y + piece_nodes[k] * (b.y - a.y)),
+                    piece.masses[k]);
     }
+    bias += piece.bias;
     // Beyond the outermost knots T is unknown, so the mass there stays at the knot.
     const auto add_end = [&](const Knot& end, double mass) {
       log_ratio.add(normal_log_density(end.t) - log_slope - log_density(end.y), mass / count);
     };
     if (i == 1) add_end(a, double(a.rank) + 0.5);
     if (i + 1 == knots.size()) add_end(b, count - double(b.rank) - 0.5);
-
-    const auto spacings = double(b.rank - a.rank);
-    const double u = (double(a.rank + b.rank) + 1) / (2 * count);
-    const double knot_variance = u * (1 - u) / count * std::exp(-2 * normal_log_density((a.t + b.t) / 2));
-    bias += (piece_bias(spacings) + spacings * knot_variance / 2) / count;
   }
   const double noise = noise_of(knots.size(), n);
   // The spread of the fitted log ratio counts the knots' noise twice.
@@ -98,10 +121,12 @@ Fit fit(const std::vector<Knot>& knots, Index n, const LogDensity& log_density) 
 
 /// Refines while the knots' noise stays small beside the sampling error, sqrt(2 KL / n), and further for as long as a
 /// finer fit sees significantly more.
-Fit fit_scores(const RankGrid& grid, std::span<const double> scores) {
+Fit fit_scores(const RankGrid& grid, std::span<const double> scores, std::map<double, std::vector<Piece>>& pieces) {
   std::vector<Fit> fits;
   for (int level = 0; std::ldexp(coarsest_spacing, -level) >= grid.spacing; ++level) {
-    fits.push_back(fit(choose_knots(grid, scores, std::ldexp(coarsest_spacing, -level)), grid.n, normal_log_density));
+    const double spacing = std::ldexp(coarsest_spacing, -level);
+    fits.push_back(fit(choose_knots(grid, scores, spacing), pieces[spacing], grid.n,
+                       [](double score) { return normal_log_density(score); }));
   }
   auto chosen = fits.begin();
   for (; chosen + 1 != fits.end(); ++chosen) {
@@ -114,11 +139,11 @@ Fit fit_scores(const RankGrid& grid, std::span<const double> scores) {
 
 }  // namespace
 
-Reading quantile_kl(const RankGrid& grid, std::span<const double> values, const model::TabulatedLaw& law, double risk) {
+Reading QuantileKl::operator()(const RankGrid& grid, std::span<const double> values, const model::TabulatedLaw& law,
+                               double risk) {
   if (grid.n < fewest_values) return {.method = "too few chains"};
-  const double null_noise = noise_of(choose_knots(grid, grid.scores, coarsest_spacing).size(), grid.n);
-  const double null_mean = null_noise * null_noise * double(grid.n);
-  const double floor = model::gamma_upper_quantile(null_mean, null_noise * null_noise, risk) - null_mean;
+  if (!floors_by_risk_.contains(risk)) floors_by_risk_[risk] = floor_of(grid, risk);
+  const double floor = floors_by_risk_[risk];
 
   std::vector<double> ys(values.size());
   std::ranges::transform(values, ys.begin(), [&](double x) { return law.chart().position_of(x); });
@@ -130,8 +155,9 @@ Reading quantile_kl(const RankGrid& grid, std::span<const double> values, const 
   // Scores tie beyond the table, and in a gap of the law's support.
   const bool scores_serve = law.covers(positions.front().y) && law.covers(positions.back().y) &&
                             choose_knots(grid, ys, grid.spacing).size() == positions.size();
-  const Fit best = scores_serve ? fit_scores(grid, ys)
-                                : fit(positions, grid.n, [&](double position) { return law.log_density(position); });
+  const Fit best = scores_serve ? fit_scores(grid, ys, pieces_by_spacing_)
+                                : fit(positions, pieces_by_spacing_[grid.spacing], grid.n,
+                                      [&](double position) { return law.log_density(position); });
   const bool overflowed = std::isnan(best.kl);
   return {overflowed ? std::numeric_limits<double>::infinity() : best.kl, best.standard_error, floor};
 }

@@ -44,11 +44,4 @@ Reading best_bound(const std::vector<Bound>& bounds, double risk) {
   return best_bound(readings);
 }
 
-void WeightedMoments::add(double value, double weight) {
-  weight_ += weight;
-  const double offset = value - mean_;
-  mean_ += offset * weight / weight_;
-  squares_ += weight * offset * (value - mean_);
-}
-
 }  // namespace mixula::metrics

@@ -48,7 +48,13 @@ struct Distance {
 /// The mean and the variance (divisor: the total weight) of weighted values.
 class WeightedMoments {
  public:
-  void add(double value, double weight = 1);
+  void add(double value, double weight = 1) {
+    weight_ += weight;
+    const double offset = value - mean_;
+    // Grouped so that the division need not wait for the mean.
+    mean_ += offset * (weight / weight_);
+    squares_ += weight * offset * (value - mean_);
+  }
   [[nodiscard]] double mean() const { return mean_; }
   [[nodiscard]] double variance() const { return squares_ / weight_; }
   /// The unbiased variance of values of weight 1; missing with fewer than two.

@@ -37,8 +37,10 @@ std::string estimator_of(const Distance& distance) {
 
 }  // namespace
 
-ReferenceDistances::ReferenceDistances(const Context& context, Side sample, Side reference, PotentialValues* potential)
+ReferenceDistances::ReferenceDistances(const Context& context, StateMoments& moments, Side sample, Side reference,
+                                       PotentialValues* potential)
     : context_(context),
+      moments_(&moments),
       sample_(std::move(sample)),
       reference_(std::move(reference)),
       potential_(potential),
@@ -158,15 +160,15 @@ Reading ReferenceDistances::summed_marginals(double order, double risk) {
 }
 
 Reading ReferenceDistances::of_energies(const Distance& distance, double risk) {
-  const auto are_finite = [&](const Spread& points) { return std::isfinite(potential_->energy_moments(points).mean); };
-  if (!energies_are_finite_) energies_are_finite_ = are_finite(reference_.even);
-  if (!*energies_are_finite_ || !are_finite(context_.states)) return {.method = "the energy is not finite"};
+  if (!energies_are_finite_) energies_are_finite_ = std::isfinite(potential_->energy_moments(reference_.even).mean);
+  if (!*energies_are_finite_ || !std::isfinite(potential_->energy_of_states().mean))
+    return {.method = "the energy is not finite"};
   return through(View::energy, distance, risk, "energies");
 }
 
 std::vector<double> ReferenceDistances::aim_at_sample() {
   std::vector<double> shift;
-  for (const ColumnMoments& column : column_moments(context_, context_.states)) {
+  for (const ColumnMoments& column : moments_->columns()) {
     shift.push_back(column.mean - columns_[shift.size()].mean);
   }
   upload(context_.device, shift, axis_.view());
@@ -192,7 +194,7 @@ Reading ReferenceDistances::mean_shift(double risk) {
 
 /// In a coordinate in which the reference varies.
 bool ReferenceDistances::sample_has_atom() const {
-  const std::vector<ColumnMoments> own = column_moments(context_, context_.states);
+  const std::vector<ColumnMoments>& own = moments_->columns();
   for (std::size_t j = 0; j < own.size(); ++j) {
     if (own[j].variance == 0 && columns_[j].variance > 0) return true;
   }
@@ -220,10 +222,7 @@ Reading ReferenceDistances::best(const Distance& distance, double risk) {
   }
   if (dim > 1) bounds.emplace_back([&](double share) { return of_projection(distance, share); });
   if (is_transport && distance.order >= 2 && dim <= widest_dense_bound) {
-    bounds.emplace_back([&](double share) {
-      return fits().bures_bound(fit_moments(context_.device, context_.workspace, context_.states), share,
-                                reference_.is_random);
-    });
+    bounds.emplace_back([&](double share) { return fits().bures_bound(moments_->fit(), share, reference_.is_random); });
   }
   if (!is_transport && potential_ != nullptr) {
     bounds.emplace_back([&](double share) { return of_energies(distance, share); });
@@ -231,7 +230,7 @@ Reading ReferenceDistances::best(const Distance& distance, double risk) {
   // Renyi's divergence is at least KL.
   if (!is_transport && potential_ != nullptr && distance.family != Family::tv) {
     if (!entropy_) entropy_.emplace(context_, *potential_, reference_.even);
-    bounds.emplace_back([&](double share) { return (*entropy_)(share); });
+    bounds.emplace_back([&](double share) { return (*entropy_)(*moments_, share); });
   }
   return best_bound(bounds, risk);
 }

@@ -15,7 +15,8 @@ namespace mixula::metrics {
 class ReferenceDistances {
  public:
   /// `potential` is null where there is none.
-  ReferenceDistances(const Context& context, Side sample, Side reference, PotentialValues* potential);
+  ReferenceDistances(const Context& context, StateMoments& moments, Side sample, Side reference,
+                     PotentialValues* potential);
   ReferenceDistances(const ReferenceDistances&) = delete;
   ReferenceDistances& operator=(const ReferenceDistances&) = delete;
 
@@ -51,6 +52,7 @@ class ReferenceDistances {
   [[nodiscard]] bool sample_has_atom() const;
 
   Context context_;
+  StateMoments* moments_;
   Side sample_;
   Side reference_;
   PotentialValues* potential_;

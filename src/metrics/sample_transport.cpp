@@ -1,6 +1,7 @@
 #include "metrics/sample_transport.hpp"
 
 #include <cmath>
+#include <iterator>
 #include <numeric>
 #include <random>
 #include <unordered_map>
@@ -41,53 +42,36 @@ double relative_variance(std::span<const double> values) {
 double absolute_moment(double order) { return std::exp2(order / 2) * std::tgamma((order + 1) / 2) / std::sqrt(pi); }
 
 /// Batches tell how the views' errors go together. But they miss far points, so the sketch may raise each view's.
-std::vector<double> with_far_points(std::vector<double> sums, const Batching& batching, const SortedSketch& sketch,
-                                    double order) {
-  for (Index view = 0; view < std::ssize(sums) / batching.count; ++view) {
-    const std::span<double> own = std::span(sums).subspan(view * batching.count, batching.count);
-    const double variance = sketch.variance_of_cost(view, order);
-    if (!(variance > batching.variance_from(own))) continue;
-    if (batching.variance_from(own) == 0) {
-      std::ranges::fill(own, 0);
-      own.front() = 1;
-    }
-    const double factor = std::sqrt(variance / batching.variance_from(own));
-    const double first = own.front();
-    for (double& sum : own) sum = (sum - first) * factor;
+void raise_to_variance(std::span<double> sums, const Batching& batching, double variance) {
+  if (!(variance > batching.variance_from(sums))) return;
+  if (batching.variance_from(sums) == 0) {
+    std::ranges::fill(sums, 0);
+    sums.front() = 1;
   }
-  return sums;
-}
-
-/// In a heavy tail the farthest points decide, and either sample may be the one to have met them. So a perfect sample's
-/// mean cost is also found from the law of the measured one, which counts for less where it is the smaller.
-std::vector<double> own_null_means(const SortedSketch& sketch, Index views, const Batching& own, const Batching& other,
-                                   double order) {
-  std::vector<double> means(views);
-  if (own.count < 2 * lags) return means;
-  for (Index view = 0; view < views; ++view) {
-    means[view] =
-        say_in_floor(double(own.size), double(other.size)) * absolute_moment(order) * sketch.noise(view, order);
-  }
-  return means;
+  const double factor = std::sqrt(variance / batching.variance_from(sums));
+  const double first = sums.front();
+  for (double& sum : sums) sum = (sum - first) * factor;
 }
 
 }  // namespace
 
-SampleTransport::Batched::Batched(backend::Device& device, const Side& given)
-    : side(given), points(given.even), batching(points.rows), batch_members(device, choose_members(batching)) {}
+SampleTransport::Batched::Batched(backend::Device& device, const Side& given, Index other_rows)
+    : side(given),
+      points(given.even),
+      batching(points.rows),
+      batch_members(device, choose_members(batching)),
+      sketch(device, points.rows, other_rows) {}
 
 SampleTransport::SampleTransport(const Context& context, const Side& sample, const Side& reference, Views views)
     : context_(context),
-      chains_(context.device, sample),
-      reference_(context.device, reference),
-      chains_sketch_(context.device, sample.even.rows, reference.even.rows),
-      reference_sketch_(context.device, reference.even.rows, sample.even.rows),
+      chains_(context.device, sample, reference.even.rows),
+      reference_(context.device, reference, sample.even.rows),
       reference_is_random_(reference.is_random),
       views_(std::move(views)) {
-  // Both samples' keys and a spare copy, each with at most as many again in batches, and the view itself.
+  // Both samples' keys and a spare copy, each with at most as many again in batches, the view itself, and its results.
   const Index longer = std::max(chains_.points.rows, reference.even.rows);
-  const Index numbers_per_view =
-      3 * longer + 2 * std::min<Index>(longer, 8192) + views_.room_for(1, reference.even.own).size() + 128;
+  const Index numbers_per_view = 3 * longer + 2 * std::min<Index>(longer, 8192) +
+                                 views_.room_for(1, reference.even.own).size() + 2 * results_per_view();
   turns_ = Turn::all(sample.even.group, views_.count,
                      workspace_bytes(context.states) / (numbers_per_view * reference.even.scalar_bytes));
 
@@ -121,48 +105,61 @@ void SampleTransport::sort(const Batched& sample, const Sorted& out, const Matri
   device.sort_rows(out.batches, spare.data);
 }
 
-std::vector<double> SampleTransport::sums(Index rows, Index columns, const backend::RowSumPass& pass,
-                                          const Matrix& out) {
-  context_.device.sum_rows(rows, columns, pass, out);
-  return download(context_.device, out.row_range(0, rows));
+Index SampleTransport::results_per_view() const {
+  const auto for_errors = [](const Batched& sample) { return 2 * sample.sketch.size() + sample.batching.count; };
+  return 2 + for_errors(chains_) + for_errors(reference_) + lags * reference_.batching.count;
 }
 
-std::vector<double> SampleTransport::null_means(const Matrix& sorted, double order, const Matrix& out) {
-  const auto n = double(chains_.points.rows);
-  const auto m = double(reference_.points.rows);
-  std::vector<double> means =
-      sums(sorted.rows, sorted.columns, backend::QuantileNoise{sorted, std::min(n, m), 1 / n + 1 / m, order}, out);
-  for (double& mean : means) mean *= absolute_moment(order) / double(sorted.columns);
-  return means;
+SampleTransport::ErrorParts SampleTransport::queue_errors(const Batched& sample, const Sorted& moved,
+                                                          const Sorted& fixed, double order, Parcel& parcel) {
+  const backend::BatchInfluence pass{moved.batches, sample.batching.count, moved.keys, fixed.keys, order};
+  return {sample.sketch.pick_own(moved.keys, parcel), sample.sketch.pick_other(fixed.keys, parcel),
+          parcel.sums(moved.batches.rows, moved.batches.columns, pass).with_columns(sample.batching.count)};
+}
+
+void SampleTransport::add_influence(const Batched& sample, const ErrorParts& parts, Index view, double order,
+                                    Parcel& parcel, std::vector<double>& numbers) {
+  const std::span<double> sums = parcel.row(parts.influence, view);
+  raise_to_variance(
+      sums, sample.batching,
+      sample.sketch.variance_of_cost(parcel.row(parts.own_sketch, view), parcel.row(parts.other_sketch, view), order));
+  numbers.insert(numbers.end(), sums.begin(), sums.end());
+}
+
+// In a heavy tail the farthest points decide, and either sample may be the one to have met them. So a perfect sample's
+// mean cost is also found from the law of the measured one, which counts for less where it is the smaller.
+double SampleTransport::own_null_mean(std::span<const double> sketch, double order) const {
+  if (chains_.batching.count < 2 * lags) return 0;
+  return say_in_floor(double(chains_.points.rows), double(reference_.points.rows)) * absolute_moment(order) *
+         chains_.sketch.noise(sketch, order);
 }
 
 // The mean of the null cost grows with the tails that a sample reaches, so it comes from the whole reference. Its
 // relative spread hardly does, and comes from pairs of batches.
-std::vector<SampleTransport::NullCost> SampleTransport::add_null_costs(const Sorted& reference, double order,
-                                                                       const Matrix& out, NullCosts& null) {
+SampleTransport::NullParts SampleTransport::queue_null_costs(const Sorted& reference, double order,
+                                                             Parcel& parcel) const {
   const Batching& batching = reference_.batching;
-  const Index views = reference.keys.rows;
-  if (batching.count < 2 * lags) return std::vector<NullCost>(views);
-  const std::vector<double> means = null_means(reference.keys, order, out);
+  if (batching.count < 2 * lags) return {};
+  const auto n = double(chains_.points.rows);
+  const auto m = double(reference_.points.rows);
+  const Matrix& keys = reference.keys;
+  NullParts parts{
+      parcel.sums(keys.rows, keys.columns, backend::QuantileNoise{keys, std::min(n, m), 1 / n + 1 / m, order}), {}};
+  for (Index lag = 1; lag <= lags; ++lag) {
+    const backend::BatchTransport pass{reference.batches, batching.count, lag, order};
+    parts.by_lag.push_back(parcel.sums(reference.batches.rows, batching.length, pass).with_columns(batching.count));
+  }
+  return parts;
+}
 
-  const Index pairs = lags * batching.count;
-  std::vector<double> by_view(views * pairs);
-  for (Index lag = 0; lag < lags; ++lag) {
-    const std::vector<double> costs =
-        sums(reference.batches.rows, batching.length,
-             backend::BatchTransport{reference.batches, batching.count, lag + 1, order}, out);
-    for (Index i = 0; i < Index(costs.size()); ++i) {
-      const Index pair = lag * batching.count + i % batching.count;
-      null.between_batches[pair] += costs[i];
-      by_view[i / batching.count * pairs + pair] = costs[i];
-    }
-  }
-  std::vector<NullCost> found;
-  found.reserve(views);
-  for (Index view = 0; view < views; ++view) {
-    found.push_back({means[view], relative_variance(std::span(by_view).subspan(view * pairs, pairs))});
-  }
-  return found;
+SampleTransport::NullCost SampleTransport::add_null_cost(const NullParts& parts, Index view, double order,
+                                                         Parcel& parcel, NullCosts& null) const {
+  if (parts.by_lag.empty()) return {};
+  std::vector<double> costs;
+  for (const Matrix& part : parts.by_lag) std::ranges::copy(parcel.row(part, view), std::back_inserter(costs));
+  for (std::size_t pair = 0; pair < costs.size(); ++pair) null.between_batches[pair] += costs[pair];
+  return {parcel[parts.noise][view] * (absolute_moment(order) / double(reference_.points.rows)),
+          relative_variance(costs)};
 }
 
 std::vector<double> SampleTransport::take(const Turn& turn, double order, NullCosts& null, bool null_is_known) {
@@ -170,10 +167,10 @@ std::vector<double> SampleTransport::take(const Turn& turn, double order, NullCo
   const Index most = turn.most();
   const Sorted own_extents = sorted_extents(chains_, most);
   const Sorted other_extents = sorted_extents(reference_, kept_keys_ ? 0 : most);
-  const auto [own_keys, own_batches, other_keys, other_batches, spare, room, out] = context_.workspace.carve(
-      own_extents.keys, own_extents.batches, other_extents.keys, other_extents.batches,
-      Views::spare_for(most, longer, own_extents.keys.scalar_bytes), views_.room_for(most, chains_.points.own),
-      extents(most * std::max(chains_.batching.count, reference_.batching.count)));
+  const auto [own_keys, own_batches, other_keys, other_batches, spare, room, out] =
+      context_.workspace.carve(own_extents.keys, own_extents.batches, other_extents.keys, other_extents.batches,
+                               Views::spare_for(most, longer, own_extents.keys.scalar_bytes),
+                               views_.room_for(most, chains_.points.own), extents(most * results_per_view()));
   const Sorted other_room = kept_keys_ ? Sorted{kept_keys_->view(), kept_batches_->view()}.views(turn.earlier(), most)
                                        : Sorted{other_keys, other_batches};
   views_.prepare_turn(turn, turn.group.rank(), room, out.as<double>());
@@ -187,28 +184,22 @@ std::vector<double> SampleTransport::take(const Turn& turn, double order, NullCo
   const Sorted other = other_room.views(0, count);
   sort(chains_, own, spare);
   if (!kept_are_filled_) sort(reference_, other, spare);
-  const std::vector<NullCost> found =
-      null_is_known ? std::vector<NullCost>(count) : add_null_costs(other, order, out, null);
-  const std::vector<double> costs = sums(count, longer, transport_between(own.keys, other.keys, order), out);
-  const auto influence = [&, &out = out, &spare = spare](const Sorted& moved, const Sorted& fixed,
-                                                         const Batching& batching, SortedSketch& sketch) {
-    sketch.take(moved.keys, fixed.keys, spare);
-    const backend::BatchInfluence pass{moved.batches, batching.count, moved.keys, fixed.keys, order};
-    return with_far_points(sums(moved.batches.rows, moved.batches.columns, pass, out), batching, sketch, order);
-  };
-  const std::vector<double> of_chains = influence(own, other, chains_.batching, chains_sketch_);
-  const std::vector<double> of_reference =
-      reference_is_random_ ? influence(other, own, reference_.batching, reference_sketch_) : std::vector<double>();
-  const std::vector<double> own_means =
-      own_null_means(chains_sketch_, count, chains_.batching, reference_.batching, order);
+  Parcel parcel(context_.device, out);
+  const NullParts of_null = null_is_known ? NullParts{} : queue_null_costs(other, order, parcel);
+  const Matrix costs = parcel.sums(count, longer, transport_between(own.keys, other.keys, order));
+  const ErrorParts of_chains = queue_errors(chains_, own, other, order, parcel);
+  const ErrorParts of_reference =
+      reference_is_random_ ? queue_errors(reference_, other, own, order, parcel) : ErrorParts{};
+  parcel.fetch();
+
   std::vector<double> numbers;
   for (Index view = 0; view < count; ++view) {
+    const NullCost found = add_null_cost(of_null, view, order, parcel, null);
     numbers.insert(numbers.end(),
-                   {costs[view] / double(longer), own_means[view], found[view].mean, found[view].spread});
-    for (const std::vector<double>* all : {&of_chains, &of_reference}) {
-      const Index each = std::ssize(*all) / count;
-      numbers.insert(numbers.end(), all->begin() + view * each, all->begin() + (view + 1) * each);
-    }
+                   {parcel[costs][view] / double(longer), own_null_mean(parcel.row(of_chains.own_sketch, view), order),
+                    found.mean, found.spread});
+    add_influence(chains_, of_chains, view, order, parcel, numbers);
+    if (reference_is_random_) add_influence(reference_, of_reference, view, order, parcel, numbers);
   }
   return numbers;
 }

@@ -28,12 +28,13 @@ class SampleTransport {
 
  private:
   struct Batched {
-    Batched(backend::Device& device, const Side& given);
+    Batched(backend::Device& device, const Side& given, Index other_rows);
 
     Side side;
     Spread points;
     Batching batching;
     backend::Uploaded<Index> batch_members;
+    SortedSketch sketch;
   };
 
   /// For some views, a sample's keys and those of its batches, sorted.
@@ -69,6 +70,19 @@ class SampleTransport {
     std::span<const double> of_reference;  ///< Empty unless the reference is random.
   };
 
+  /// Where a parcel has what one sample's error is found from.
+  struct ErrorParts {
+    backend::Matrix own_sketch;
+    backend::Matrix other_sketch;
+    backend::Matrix influence;
+  };
+
+  /// Where it has what the null costs are found from.
+  struct NullParts {
+    backend::Matrix noise;
+    std::vector<backend::Matrix> by_lag;
+  };
+
   /// With the mean of a perfect sample's.
   [[nodiscard]] std::pair<Reading, double> mean_cost(double order, double risk);
   /// Also completes null_costs_[order].
@@ -77,18 +91,21 @@ class SampleTransport {
   /// Sorts this rank's views of the turn, and gives their ViewCosts as plain numbers, one after another.
   [[nodiscard]] std::vector<double> take(const Turn& turn, double order, NullCosts& null, bool null_is_known);
   void sort(const Batched& sample, const Sorted& out, const backend::Matrix& spare);
-  [[nodiscard]] std::vector<double> sums(Index rows, Index columns, const backend::RowSumPass& pass,
-                                         const backend::Matrix& out);
-  /// For each view, the mean cost between two samples that have the law of these keys.
-  [[nodiscard]] std::vector<double> null_means(const backend::Matrix& sorted, double order, const backend::Matrix& out);
-  [[nodiscard]] std::vector<NullCost> add_null_costs(const Sorted& reference, double order, const backend::Matrix& out,
-                                                     NullCosts& null);
+  /// The most doubles that a view puts in a parcel.
+  [[nodiscard]] Index results_per_view() const;
+  [[nodiscard]] static ErrorParts queue_errors(const Batched& sample, const Sorted& moved, const Sorted& fixed,
+                                               double order, Parcel& parcel);
+  /// Appends a view's linear response to each batch.
+  static void add_influence(const Batched& sample, const ErrorParts& parts, Index view, double order, Parcel& parcel,
+                            std::vector<double>& numbers);
+  [[nodiscard]] double own_null_mean(std::span<const double> sketch, double order) const;
+  [[nodiscard]] NullParts queue_null_costs(const Sorted& reference, double order, Parcel& parcel) const;
+  [[nodiscard]] NullCost add_null_cost(const NullParts& parts, Index view, double order, Parcel& parcel,
+                                       NullCosts& null) const;
 
   Context context_;
   Batched chains_;
   Batched reference_;
-  SortedSketch chains_sketch_;
-  SortedSketch reference_sketch_;
   bool reference_is_random_;
   Views views_;
   std::vector<Turn> turns_;

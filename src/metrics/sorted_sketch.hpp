@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "backend/memory.hpp"
+#include "metrics/parcel.hpp"
 #include "metrics/rank_grid.hpp"
 
 namespace mixula::metrics {
@@ -14,24 +14,31 @@ class SortedSketch {
  public:
   SortedSketch(backend::Device& device, Index rows, Index other_rows);
 
-  /// The keys have a row for each view, and `spare` has room for `own`.
-  void take(const backend::Matrix& own, const backend::Matrix& other, const backend::Matrix& spare);
+  [[nodiscard]] Index size() const { return std::ssize(grid_.ranks); }
+  /// Each has a row of size() values for each row of the keys.
+  [[nodiscard]] backend::Matrix pick_own(const backend::Matrix& keys, Parcel& parcel) const;
+  [[nodiscard]] backend::Matrix pick_other(const backend::Matrix& keys, Parcel& parcel) const;
+
   /// The variance that the sample gives a view's transport cost: that of the Kantorovich potential's mean.
-  [[nodiscard]] double variance_of_cost(Index view, double order) const;
+  [[nodiscard]] double variance_of_cost(std::span<const double> own, std::span<const double> other, double order) const;
   /// The mean cost of an error of one standard deviation in each quantile, if both samples had this one's law.
-  [[nodiscard]] double noise(Index view, double order) const;
+  [[nodiscard]] double noise(std::span<const double> own, double order) const;
 
  private:
-  [[nodiscard]] std::span<const double> row(const std::vector<double>& values, Index view) const;
-  [[nodiscard]] double quantile(std::span<const double> values, double u) const;
+  /// A probability, as a place between two of the ranks.
+  struct Place {
+    Index below;
+    double along;
+  };
+
+  [[nodiscard]] backend::Matrix pick(const backend::Matrix& keys, const Index* ranks, Parcel& parcel) const;
+  [[nodiscard]] Place place_of(double probability) const;
 
   backend::Device* device_;
   RankGrid grid_;
-  Index other_rows_;
   backend::Uploaded<Index> own_ranks_;
   backend::Uploaded<Index> other_ranks_;
-  std::vector<double> own_;
-  std::vector<double> other_;
+  std::vector<Place> displaced_;  ///< One standard deviation over and under each rank.
 };
 
 }  // namespace mixula::metrics

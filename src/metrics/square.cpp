@@ -3,6 +3,8 @@
 #include <Eigen/Eigenvalues>
 #include <stdexcept>
 
+#include "cpu/dispatch.hpp"
+
 namespace mixula::metrics {
 namespace {
 
@@ -11,12 +13,38 @@ Eigen::Map<const Eigen::MatrixXd> flipped(const Square& matrix) {
   return {matrix.entries.data(), matrix.size, matrix.size};
 }
 
+/// a b^T for rows of one length, where that is known to be symmetric.
+Square symmetric_product(const double* a, const double* b, Index rows, Index length) {
+  Square result(rows);
+  cpu::choose_instruction_set().multiply({a, b, 1, length, result.entries.data(), rows, length, rows, true});
+  for (Index i = 0; i < rows; ++i) {
+    for (Index j = 0; j < i; ++j) result(j, i) = result(i, j);
+  }
+  return result;
+}
+
 }  // namespace
 
+// Eigen's products would be held to the baseline instruction set.
 Square product(const Square& a, const Square& b) {
-  Square result(a.size);
-  Eigen::Map<Eigen::MatrixXd>(result.entries.data(), a.size, a.size).noalias() = flipped(b) * flipped(a);
+  const Index n = a.size;
+  Square result(n);
+  cpu::choose_instruction_set().multiply(
+      {a.entries.data(), b.entries.data(), n, 1, result.entries.data(), n, n, n, false});
   return result;
+}
+
+Square products_of_rows(const std::vector<double>& entries, Index rows) {
+  return symmetric_product(entries.data(), entries.data(), rows, std::ssize(entries) / rows);
+}
+
+Square with_values(const Square& vectors, const std::vector<double>& values) {
+  const Square columns = transposed(vectors);
+  Square scaled = columns;
+  for (Index i = 0; i < scaled.size; ++i) {
+    for (Index j = 0; j < scaled.size; ++j) scaled(i, j) *= values[j];
+  }
+  return symmetric_product(scaled.entries.data(), columns.entries.data(), vectors.size, vectors.size);
 }
 
 Spectrum spectrum_of(const Square& symmetric) {
@@ -28,7 +56,7 @@ Spectrum spectrum_of(const Square& symmetric) {
 }
 
 Square congruent(const Square& map, const Square& symmetric) {
-  return product(product(map, symmetric), transposed(map));
+  return symmetric_product(product(map, symmetric).entries.data(), map.entries.data(), map.size, map.size);
 }
 
 Square transposed(const Square& matrix) {
@@ -41,9 +69,8 @@ Square transposed(const Square& matrix) {
 
 std::vector<double> times(const Square& matrix, const std::vector<double>& vector) {
   std::vector<double> result(matrix.size);
-  for (Index i = 0; i < matrix.size; ++i) {
-    for (Index j = 0; j < matrix.size; ++j) result[i] += matrix(i, j) * vector[j];
-  }
+  const Eigen::Map<const Eigen::VectorXd> entries(vector.data(), matrix.size);
+  for (Index i = 0; i < matrix.size; ++i) result[i] = flipped(matrix).col(i).dot(entries);
   return result;
 }
 

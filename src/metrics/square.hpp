@@ -27,6 +27,10 @@ struct Spectrum {
 
 [[nodiscard]] Spectrum spectrum_of(const Square& symmetric);
 [[nodiscard]] Square product(const Square& a, const Square& b);
+/// The dot product of each pair of rows of a row-major matrix.
+[[nodiscard]] Square products_of_rows(const std::vector<double>& entries, Index rows);
+/// vectors^T diag(values) vectors
+[[nodiscard]] Square with_values(const Square& vectors, const std::vector<double>& values);
 /// map symmetric map^T
 [[nodiscard]] Square congruent(const Square& map, const Square& symmetric);
 [[nodiscard]] Square transposed(const Square& matrix);
@@ -37,9 +41,9 @@ struct Spectrum {
 /// f(matrix), for a function of its eigenvalues.
 template <class Function>
 Square function_of(const Spectrum& spectrum, const Function& f) {
-  Square diagonal(spectrum.vectors.size);
-  for (Index i = 0; i < diagonal.size; ++i) diagonal(i, i) = f(spectrum.values[i]);
-  return congruent(transposed(spectrum.vectors), diagonal);
+  std::vector<double> values = spectrum.values;
+  for (double& value : values) value = f(value);
+  return with_values(spectrum.vectors, values);
 }
 
 }  // namespace mixula::metrics

@@ -30,11 +30,11 @@ TellingDirections::TellingDirections(const Context& context, const Matrix& refer
   const Spectrum spectrum = spectrum_of(fit.moments.covariance);
   root_ = root_of(spectrum);
   widest_ = eigenvector(spectrum, true);
-  whitening_ = whitening_of(fit);
+  whitening_ = fit.whitening();
 }
 
 std::vector<Vector> TellingDirections::dense(const Matrix& sample, const Vector& shift) const {
-  const Square covariance = fit_moments(context_.device, context_.workspace, sample).moments.covariance;
+  const Square covariance = covariance_of(context_.device, context_.workspace, sample);
   Square gap = root_of(spectrum_of(covariance));
   for (std::size_t i = 0; i < gap.entries.size(); ++i) gap.entries[i] -= root_.entries[i];
   const Spectrum gaps = spectrum_of(gap);
