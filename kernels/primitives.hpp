@@ -21,8 +21,8 @@ void sort_rows(const backend::Matrix& keys, void* spare, backend::Workspace& wor
 void map_cloud(Index rows, Index columns, const backend::CloudPass& pass, cudaStream_t stream);
 void reduce_pairs(const backend::Matrix& a, const backend::Matrix& b, const backend::PairPass& pass,
                   const backend::Matrix& out, backend::Workspace& workspace, cudaStream_t stream);
-void sum_products(const backend::Centred& a, const backend::Centred& b, double* out, backend::Workspace& workspace,
-                  cudaStream_t stream);
+void sum_products(const backend::Centred& x, const backend::RowBatches& batches, double* out,
+                  backend::Workspace& workspace, cudaStream_t stream);
 
 void open_ledger(kernels::Ledger* ledger, Index step, cudaStream_t stream);
 /// Records a finished launch of `steps` steps.

@@ -31,12 +31,10 @@ const double* vector_on(Bench& bench, const std::vector<double>& values) {
   return bench.put_doubles({1, values}).as<double>();
 }
 
-Points products(Bench& bench, const Points& a, const Points& b, double centre) {
-  const backend::Centred left{bench.put(a), vector_on(bench, std::vector(a.dim, centre))};
-  const backend::Centred right{bench.put(b), vector_on(bench, std::vector(b.dim, centre))};
-  const Matrix out = bench.room(a.dim + 1, b.dim);
-  bench.device().sum_products(left, &a == &b ? left : right, out.as<double>());
-  return {b.dim, download(bench.device(), out)};
+Points products(Bench& bench, const Points& x, const backend::RowBatches& batches, double centre) {
+  const Matrix out = bench.room(Index{batches.count} * (x.dim + 1), x.dim);
+  bench.device().sum_products({bench.put(x), vector_on(bench, std::vector(x.dim, centre))}, batches, out.as<double>());
+  return {x.dim, download(bench.device(), out)};
 }
 
 class PairPrimitives : public OnEachBench {
@@ -118,14 +116,16 @@ TEST_P(PairPrimitives, ProductsEqualAPlainLoopFarFromTheOrigin) {
   const Index rows = sized(1201, 131);
   const Points wide = normal_points(rows, 70, 5).moved(1, std::vector(70, centre));
   const Points narrow = normal_points(rows, 3, 6).moved(1, std::vector(3, centre));
+  const backend::RowBatches batches{3, {1, 10, 10, rows}};
   on_each_set([&](Bench& bench) {
-    for (const auto& [a, b] : {std::pair{&wide, &wide}, std::pair{&wide, &narrow}, std::pair{&narrow, &wide}}) {
-      const Points found = products(bench, *a, *b, centre);
+    for (const Points* x : {&wide, &narrow}) {
+      const Points found = products(bench, *x, batches, centre);
       for (Index entry = 0; entry < Index(found.values.size()); ++entry) {
-        const Index i = entry / b->dim;
+        const Index batch = entry / x->dim / (x->dim + 1);
+        const Index i = entry / x->dim % (x->dim + 1);
         double sum = 0;
-        for (Index row = 0; row < rows; ++row) {
-          sum += (i < a->dim ? (*a)(row, i) - centre : 1) * ((*b)(row, entry % b->dim) - centre);
+        for (Index row = batches.edges[batch]; row < batches.edges[batch + 1]; ++row) {
+          sum += (i < x->dim ? (*x)(row, i) - centre : 1) * ((*x)(row, entry % x->dim) - centre);
         }
         ASSERT_NEAR(found.values[entry], sum, 8 * epsilon() * double(rows)) << entry;
       }
@@ -160,7 +160,7 @@ TEST(PairThreads, ChangeNoBit) {
   const auto results = [&](int threads) {
     Bench bench({Backend::cpu, Precision::float32}, threads);
     return std::pair{reduced(bench, points, points, 2, backend::SteinSums{{}, 35}).values,
-                     products(bench, points, points, 0).values};
+                     products(bench, points, {1, {0, 3000}}, 0).values};
   };
   EXPECT_TRUE(results(1) == results(3));
 }

@@ -30,6 +30,19 @@ TEST_P(Stepping, EveryPotentialAndSchemeFollowsThePlainLoop) {
   }
 }
 
+// One step from a point, since near the kink a path magnifies rounding.
+TEST_P(Stepping, TheDefaultGenGaussianFollowsThePlainLoop) {
+  for (const double at : {-2.5, 0.0, 0.3}) {
+    expect_plain_trajectories(here({.potential = {"gen-gaussian"},
+                                    .scheme = {"mala"},
+                                    .init = {"point", {{"at", at}}},
+                                    .dim = 7,
+                                    .chains = 70,
+                                    .step_size = 0.5}),
+                              1);
+  }
+}
+
 TEST_P(Stepping, AwkwardSizesFollowThePlainLoop) {
   const std::vector<std::pair<std::int64_t, std::int64_t>> sizes{{1, 4097},  {3, 4097},  {33, 31},    {129, 4097},
                                                                  {1025, 31}, {70001, 1}, {1000000, 1}};
@@ -66,6 +79,9 @@ TEST_P(Stepping, EverySchemeFollowsThePlainLoopInEveryShapeHoweverItIsStopped) {
        {std::pair{2, 131}, std::pair{37, 4100}, std::pair{1100, 3}, std::pair{8301, 2}, std::pair{long_chain(), 1}}) {
     for (const Component& potential : {Component{"gaussian"}, Component{"gaussian", {{"mean", 0.5}}}}) {
       for (const Component& scheme : some_schemes()) {
+        // Its step is then too small for float32, which is refused.
+        if (scheme.name == "zeroth-order" && dim == long_chain() && GetParam().precision == Precision::float32)
+          continue;
         SCOPED_TRACE(scheme.name + " " + std::to_string(dim));
         Spec spec = here({.potential = potential,
                           .scheme = scheme,

@@ -27,10 +27,13 @@ using PairPass = PairPassesIn<std::variant>;
 struct Centred {
   Matrix values;
   const double* centre;
+};
 
-  [[nodiscard]] bool is(const Centred& other) const {
-    return values.data == other.values.data && values.columns == other.values.columns && centre == other.centre;
-  }
+/// Batch k has the rows from edges[k] up to edges[k + 1], which may be none.
+struct RowBatches {
+  static constexpr int most = 64;
+  int count;
+  Index edges[most + 1];
 };
 
 /// Pointers and matrices are in the device's memory, except the host side of a copy. Calls take effect in order, and
@@ -63,9 +66,8 @@ class Device {
   /// out(slot, i), a double, is what the pass gathers for row i of `a` from all rows of `b`. Both have one precision
   /// and at least one row; `out` may have spare columns.
   virtual void reduce_pairs(const Matrix& a, const Matrix& b, const PairPass& pass, const Matrix& out) = 0;
-  /// Row i of `out` is the sum over rows of a_i b, and one more row is the sum of b. Both have one precision and the
-  /// same rows. A matrix against itself takes half the work.
-  virtual void sum_products(const Centred& a, const Centred& b, double* out) = 0;
+  /// Gives `out` dim + 1 rows for each batch. Row i is the batch's sum of x_i x, and the last is its sum of x.
+  virtual void sum_products(const Centred& x, const RowBatches& batches, double* out) = 0;
 
   [[nodiscard]] virtual Stepping& stepping() = 0;
 };

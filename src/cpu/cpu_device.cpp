@@ -141,8 +141,11 @@ class CpuDevice final : public backend::Device {
     cpu::reduce_pairs(workers_, partials_, a, b, pass, out);
   }
 
-  void sum_products(const backend::Centred& a, const backend::Centred& b, double* out) override {
-    cpu::sum_products(workers_, partials_, a, b, out);
+  void sum_products(const backend::Centred& x, const backend::RowBatches& batches, double* out) override {
+    for (int k = 0; k < batches.count; ++k, out += (x.values.columns + 1) * x.values.columns) {
+      const Matrix rows = x.values.row_range(batches.edges[k], batches.edges[k + 1] - batches.edges[k]);
+      cpu::sum_products(workers_, partials_, {rows, x.centre}, out);
+    }
   }
 
   backend::Stepping& stepping() override { return *stepping_; }

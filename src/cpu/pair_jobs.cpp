@@ -52,48 +52,50 @@ void reduce_pairs(const Workers& workers, backend::Workspace& workspace, const M
   });
 }
 
-void sum_products(const Workers& workers, backend::Workspace& workspace, const Centred& a, const Centred& b,
-                  double* out) {
+void sum_products(const Workers& workers, backend::Workspace& workspace, const Centred& x, double* out) {
   constexpr Index jobs_wanted = 256;
   constexpr Index least_height = 1024;
-  const Index rows = a.values.rows;
-  const Index width = b.values.columns;
+  const Index rows = x.values.rows;
+  const Index width = x.values.columns;
+  if (rows == 0) {
+    std::fill_n(out, (width + 1) * width, 0);
+    return;
+  }
   const Index across = ceil_div(width, band_columns);
-  const Index blocks = ceil_div(a.values.columns, band_columns) * across;
+  const Index blocks = across * across;
   const Index height = std::max(least_height, ceil_div(rows, ceil_div(jobs_wanted, blocks)));
   const Index slices = ceil_div(rows, height);
-  const bool symmetric = a.is(b);
   const std::array carved =
       workspace.carve(extents(blocks * slices, block_entries),
-                      extents(workers.threads(), Index{2} * band_rows * band_columns, a.values.scalar_bytes));
+                      extents(workers.threads(), Index{2} * band_rows * band_columns, x.values.scalar_bytes));
   const Matrix& partials = carved[0];
   const Matrix& scratch = carved[1];
 
-  const ProductKernel kernel = workers.instruction_set().products->of(a.values.scalar_bytes);
-  workers.for_each(blocks * slices, double(a.values.size()) * double(width) / 4, [&](Index job, int thread) {
+  const ProductKernel kernel = workers.instruction_set().products->of(x.values.scalar_bytes);
+  workers.for_each(blocks * slices, double(x.values.size()) * double(width) / 4, [&](Index job, int thread) {
     const Index top = job / slices / across * band_columns;
     const Index left = job / slices % across * band_columns;
     const Index first = job % slices * height;
-    if (symmetric && left < top) return;
-    kernel({band_of(a, first, top), band_of(b, first, left), std::min(height, rows - first), symmetric && top == left,
+    if (left < top) return;
+    kernel({band_of(x, first, top), band_of(x, first, left), std::min(height, rows - first), top == left,
             scratch.row_range(thread, 1).data, partials.row_range(job, 1).as<double>()});
   });
 
-  workers.for_each(blocks, double(slices * a.values.columns * width), [&](Index number, int /*thread*/) {
+  workers.for_each(blocks, double(slices * width * width), [&](Index number, int /*thread*/) {
     const Index top = number / across * band_columns;
     const Index left = number % across * band_columns;
-    if (symmetric && left < top) return;
-    const Band down = band_of(a, 0, top);
-    const int columns = band_of(b, 0, left).columns;
+    if (left < top) return;
+    const Band down = band_of(x, 0, top);
+    const int columns = band_of(x, 0, left).columns;
     auto* block = partials.row_range(number * slices, 1).as<double>();
     add_slices(block, slices, down.columns, columns);
     for (Index i = 0; i < down.columns; ++i) {
-      for (Index j = symmetric && top == left ? i : 0; j < columns; ++j) {
+      for (Index j = top == left ? i : 0; j < columns; ++j) {
         out[(top + i) * width + left + j] = block[i * band_columns + j];
-        if (symmetric) out[(left + j) * width + top + i] = block[i * band_columns + j];
+        out[(left + j) * width + top + i] = block[i * band_columns + j];
       }
     }
-    if (top == 0) std::copy_n(block + block_entries - band_columns, columns, out + a.values.columns * width + left);
+    if (top == 0) std::copy_n(block + block_entries - band_columns, columns, out + width * width + left);
   });
 }
 

@@ -8,7 +8,6 @@ namespace mixula::cpu {
 void reduce_pairs(const Workers& workers, backend::Workspace& workspace, const backend::Matrix& a,
                   const backend::Matrix& b, const backend::PairPass& pass, const backend::Matrix& out);
 
-void sum_products(const Workers& workers, backend::Workspace& workspace, const backend::Centred& a,
-                  const backend::Centred& b, double* out);
+void sum_products(const Workers& workers, backend::Workspace& workspace, const backend::Centred& x, double* out);
 
 }  // namespace mixula::cpu

@@ -66,8 +66,8 @@ class CudaDevice final : public backend::Device {
   void reduce_pairs(const Matrix& a, const Matrix& b, const backend::PairPass& pass, const Matrix& out) override {
     gpu::reduce_pairs(a, b, pass, out, workspace_, queue().stream);
   }
-  void sum_products(const backend::Centred& a, const backend::Centred& b, double* out) override {
-    gpu::sum_products(a, b, out, workspace_, queue().stream);
+  void sum_products(const backend::Centred& x, const backend::RowBatches& batches, double* out) override {
+    gpu::sum_products(x, batches, out, workspace_, queue().stream);
   }
 
   backend::Stepping& stepping() override { return *stepping_; }

@@ -55,20 +55,14 @@ BatchSums sum_batches(backend::Device& device, backend::Workspace& workspace, co
                 std::vector<double>(batches * each)};
   upload(device, all.centre, centre);
 
-  // A download waits for the device, so neighbouring batches share one.
-  Index waiting = 0;
-  const auto fetch_up_to = [&, &sums = sums](Index end) {
-    if (waiting > 0) device.download(&all.sums[(end - waiting) * each], sums.data, sums.row_range(0, waiting).bytes());
-    waiting = 0;
-  };
-  for (Index batch = 0; batch < batches; ++batch) {
-    const Index first = first_row_of_batch(batch, batches, points.rows);
-    const backend::Centred rows{points.own_among(first, first_row_of_batch(batch + 1, batches, points.rows) - first),
-                                centre.as<double>()};
-    if (rows.values.rows == 0 || waiting == at_once) fetch_up_to(batch);
-    if (rows.values.rows > 0) device.sum_products(rows, rows, line(sums, waiting++));
+  for (Index first = 0; first < batches; first += at_once) {
+    backend::RowBatches own{int(std::min(at_once, batches - first)), {}};
+    for (int k = 0; k <= own.count; ++k) {
+      own.edges[k] = points.own_among(0, first_row_of_batch(first + k, batches, points.rows)).rows;
+    }
+    device.sum_products({points.own, centre.as<double>()}, own, sums.as<double>());
+    device.download(&all.sums[first * each], sums.data, sums.row_range(0, own.count).bytes());
   }
-  fetch_up_to(batches);
   points.group.add_up(all.sums);
   return all;
 }
@@ -178,7 +172,7 @@ const std::optional<Whitening>& MomentFit::whitening() const {
 
 MomentFit fit_moments(backend::Device& device, backend::Workspace& workspace, const ranks::Spread& points) {
   // Each batch costs the host dim^2 numbers, and a floor costs dim^3 steps a batch.
-  const Index batches = std::clamp<Index>(8192 / std::max<Index>(points.columns, 1), 8, 64);
+  const Index batches = std::clamp<Index>(8192 / std::max<Index>(points.columns, 1), 8, backend::RowBatches::most);
   return fit_in_batches(device, workspace, points, std::min(points.rows, batches));
 }
 

@@ -124,6 +124,7 @@ Target gen_gaussian(Parameters& parameters, Request& request) {
   const double power = parameters.number("p", 1.5);
   parameters.require(power > 0, "p", "must be positive, or the density cannot be normalised");
   const double smoothness = power > 2 ? power - 1 : (power >= 1 ? std::pow(2 * std::sqrt(request.dim), 2 - power) : 1);
+  if (power == 1.5) return target_of(p::ThreeHalves{}, "ThreeHalves", smoothness, power);
   return target_of(p::GenGaussian{{}, power}, "GenGaussian", smoothness, power);
 }
 

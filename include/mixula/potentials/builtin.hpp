@@ -17,7 +17,7 @@ namespace mixula::potentials {
 
 /// The potentials that the CPU back end is built with.
 using Builtin =
-    TypeList<Gaussian, ShiftedGaussian, PowerMix<>, LinearTails<>, DoubleWell, Ripple, GenGaussian, StudentT,
-             DiagonalGaussian, DenseGaussian, Funnel, Banana, Mixture, LogisticRegression, LinearRegression>;
+    TypeList<Gaussian, ShiftedGaussian, PowerMix<>, LinearTails<>, DoubleWell, Ripple, GenGaussian, ThreeHalves,
+             StudentT, DiagonalGaussian, DenseGaussian, Funnel, Banana, Mixture, LogisticRegression, LinearRegression>;
 
 }  // namespace mixula::potentials

@@ -20,4 +20,17 @@ struct GenGaussian : Separable {
   }
 };
 
+/// The same for p = 1.5, where a square root serves for a logarithm and an exponential.
+struct ThreeHalves : Separable {
+  template <class Real>
+  MIXULA_HD Real energy(Real x) const {
+    return Real(2.0 / 3) * x * derivative(x);
+  }
+
+  template <class Real>
+  MIXULA_HD Real derivative(Real x) const {
+    return copysign(sqrt(abs(x)), x);
+  }
+};
+
 }  // namespace mixula::potentials
