@@ -132,6 +132,8 @@ TEST_P(Coupled, AwkwardShapesFollowThePlainLoop) {
 TEST_P(Coupled, AChainTooLongForRegistersIsPreconditionedLikeAnyOther) {
   const std::int64_t dim = long_chain();
   Spec spec = spec_for({"gaussian", {{"mean", 0.25}}}, {"mala"}, dim, 2);
+  // float32 cannot tell such large energies apart.
+  if (spec.precision == Precision::float32) spec.scheme = {"baoab"};
   spec.init = {"target"};
   spec.preconditioner = {"diagonal", {{"covariance", some_variances(dim)}}};
   expect_plain_trajectories(spec, 3);

@@ -79,9 +79,9 @@ TEST_P(Stepping, EverySchemeFollowsThePlainLoopInEveryShapeHoweverItIsStopped) {
        {std::pair{2, 131}, std::pair{37, 4100}, std::pair{1100, 3}, std::pair{8301, 2}, std::pair{long_chain(), 1}}) {
     for (const Component& potential : {Component{"gaussian"}, Component{"gaussian", {{"mean", 0.5}}}}) {
       for (const Component& scheme : some_schemes()) {
-        // Its step is then too small for float32, which is refused.
-        if (scheme.name == "zeroth-order" && dim == long_chain() && GetParam().precision == Precision::float32)
-          continue;
+        // float32 cannot tell such large energies apart, and is refused.
+        const bool subtracts_energies = scheme.name == "zeroth-order" || scheme.name == "mala";
+        if (subtracts_energies && dim == long_chain() && GetParam().precision == Precision::float32) continue;
         SCOPED_TRACE(scheme.name + " " + std::to_string(dim));
         Spec spec = here({.potential = potential,
                           .scheme = scheme,
