@@ -5,6 +5,7 @@
 #include "backend/memory.hpp"
 #include "cpu/cpu_device.hpp"
 #include "cuda/cuda_device.hpp"
+#include "metrics/measurer.hpp"
 #include "model/draws.hpp"
 #include "support/backends.hpp"
 #include "support/clouds.hpp"
@@ -52,19 +53,32 @@ class Memory : public OnEachPlatform {
   }
 };
 
-TEST_P(Memory, TheLastChainOfAHugeEnsembleEqualsALoneOne) {
+// Drawing, stepping and measuring each reach the last chain. An emulator or a sanitizer gets a small ensemble.
+TEST_P(Memory, ChainsPastTwoToThe31CoordinatesAreSteppedAndMeasured) {
   Spec spec = here({.potential = {"power-mix"}, .dim = 1000, .chains = sized(2'200'000, 300), .step_size = 0.001});
   const model::Problem problem = model::resolve(spec);
   const std::unique_ptr<backend::Device> place = device();
   const backend::Matrix extents = backend::extents(spec.chains, spec.dim, problem.scalar_bytes());
-  if (place->free_bytes() < 2 * double(extents.bytes())) GTEST_SKIP() << "2^31 coordinates need more free memory";
+  const double needed = 1.25 * double(extents.bytes());
+  if (place->free_bytes() < needed) GTEST_SKIP() << "2^31 coordinates need " << needed / 1e9 << " GB of free memory";
 
   const backend::OwnedMatrix states(*place, extents);
   model::draw_start(*place, problem, states.view(), 0);
   place->stepping()
       .make_sampler(states.view(), {problem.target.functor, problem.scheme.functor}, problem.chain_options())
       ->advance(1);
-  const std::vector<double> last = download(*place, states.view().row_range(spec.chains - 1, 1));
+  const backend::Matrix last_row = states.view().row_range(spec.chains - 1, 1);
+  const std::vector<double> last = download(*place, last_row);
+
+  // One huge value outweighs the other chains, whose coordinates are about 1 in size.
+  const auto chains = double(spec.chains);
+  std::vector<double> spike(spec.dim);
+  spike.back() = 1e4 * chains;
+  upload(*place, spike, last_row);
+  metrics::Measurer measurer(*place, problem.spec, metrics::Side::of(states.view()), {}, std::nullopt);
+  const std::vector<Estimate> estimates = measurer.measure({"mean", "r2"}, 1);
+  EXPECT_NEAR(Figures(estimates.at(spec.dim - 1)).value, 1e4, 1);
+  EXPECT_NEAR(Figures(estimates.back()).value / (1e8 * chains), 1, 1e-5);
 
   spec.first_chain = spec.chains - 1;
   spec.chains = 1;
