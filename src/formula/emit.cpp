@@ -2,99 +2,99 @@
 
 #include <fmt/core.h>
 
+#include "formula/emit_parts.hpp"
+#include "formula/statement.hpp"
+
 #include <algorithm>
-#include <stdexcept>
 
 namespace mixula::formula {
 namespace {
 
-std::string_view function_name(Op op) {
-  switch (op) {
-#define MIXULA_NAME_CASE(name) \
-  case Op::name:               \
-    return #name;
-    MIXULA_UNARY_OPERATIONS(MIXULA_NAME_CASE)
-    MIXULA_BINARY_OPERATIONS(MIXULA_NAME_CASE)
-#undef MIXULA_NAME_CASE
-    default:
-      throw std::logic_error("this operation has no code of its own");
-  }
+/// One of a potential's methods.
+struct Method {
+  std::string_view name;
+  std::string_view result;
+  std::string_view parameters;
+  const Tape* tape;
+};
+
+std::string input_of(const Instruction& step, Variable variable) {
+  if (variable == Variable::vector) return fmt::format("x[{}]", step.index);
+  return variable == Variable::radius ? "r2" : "x";
 }
 
-/// Numbers are written where they are used, which keeps them out of registers until then.
-std::string operand(const Tape& tape, int place) {
-  const Instruction& step = tape.instructions[place];
-  if (step.op == Op::literal) return fmt::format("Real({})", step.value);
-  if (step.op == Op::parameter) return fmt::format("Real(constants[{}])", step.index);
-  return fmt::format("v{}", place);
-}
-
-std::string expression(const Tape& tape, const Instruction& step, Variable variable) {
-  if (step.op == Op::input) {
-    if (variable == Variable::vector) return fmt::format("x[{}]", step.index);
-    return variable == Variable::radius ? "r2" : "x";
-  }
-  const std::string a = operand(tape, step.a);
-  if (step.b == none) return fmt::format("mixula::{}({})", function_name(step.op), a);
-  const std::string b = operand(tape, step.b);
-  if (step.op == Op::add) return fmt::format("{} + {}", a, b);
-  if (step.op == Op::multiply) return fmt::format("{} * {}", a, b);
-  return fmt::format("mixula::{}({}, {})", function_name(step.op), a, b);
-}
-
-std::string statements(const Tape& tape, Variable variable) {
+std::string straight_body(const Method& method, Variable variable) {
+  const Tape& tape = *method.tape;
   std::string text;
   for (int place = 0; place < std::ssize(tape.instructions); ++place) {
     const Instruction& step = tape.instructions[place];
-    if (step.op == Op::literal || step.op == Op::parameter) continue;
-    text += fmt::format("    const Real v{} = {};\n", place, expression(tape, step, variable));
+    if (is_number(step)) continue;
+    text += definition(place, step.op == Op::input ? input_of(step, variable) : operation(tape, step, "mixula::"));
   }
-  return text;
-}
-
-std::string returning(const Tape& tape, Variable variable) {
-  return statements(tape, variable) + fmt::format("    return {};\n", operand(tape, tape.outputs[0]));
-}
-
-std::string setting_gradient(const Tape& tape) {
-  std::string text = statements(tape, Variable::vector);
+  if (method.result != "void") return text + fmt::format("    return {};\n", operand(tape, tape.outputs[0]));
   for (std::size_t j = 0; j < tape.outputs.size(); ++j) {
     text += fmt::format("    g.set({}, {});\n", j, operand(tape, tape.outputs[j]));
   }
   return text;
 }
 
-std::string method(std::string_view template_parameters, std::string_view signature, std::string_view body) {
-  return fmt::format("\n  template <{}>\n  MIXULA_HD {} const {{\n{}  }}\n", template_parameters, signature, body);
+std::string body_in_parts(const Method& method, const Program& program, const Parts& parts, int inputs) {
+  // Not on the stack, which a long formula's packs could overflow.
+  std::string text = fmt::format("    static thread_local Real kept[{}];\n", parts.slots);
+  text += fmt::format("    for (int j = 0; j < {}; ++j) kept[j] = {};\n", inputs,
+                      program.variable == Variable::vector ? "x[j]" : input_of({}, program.variable));
+  text += parts.calls;
+  if (method.result != "void") return text + fmt::format("    return kept[{}];\n", inputs);
+  return text + fmt::format("    for (int j = 0; j < {0}; ++j) g.set(j, kept[{0} + j]);\n", inputs);
 }
 
-std::string structure(const Program& program, std::string_view tag, std::string_view methods) {
+std::string text_of(const Method& method, Variable variable, std::string_view body) {
+  std::string types = "class Real";
+  if (variable == Variable::vector) {
+    types = fmt::format("class View, {}class Real = typename View::Real",
+                        method.result == "void" ? "class Gradient, " : "");
+  }
+  return fmt::format("\n  template <{}>\n  MIXULA_HD {} {}({}) const {{\n{}  }}\n", types, method.result, method.name,
+                     method.parameters, body);
+}
+
+std::string structure(const Program& program, std::string_view tag, std::initializer_list<Method> methods) {
+  std::string members;
+  for (const Method& method : methods)
+    members += text_of(method, program.variable, straight_body(method, program.variable));
+  if (is_long(program)) {
+    const int inputs = program.variable == Variable::vector ? int(program.dim) : 1;
+    std::string in_parts = shared_functions(program);
+    for (const Method& method : methods) {
+      const Parts parts = cut_into_parts(*method.tape, method.name, inputs);
+      in_parts += parts.definitions + text_of(method, program.variable, body_in_parts(method, program, parts, inputs));
+    }
+    members = fmt::format("\n#if defined(__CUDACC__){}#else{}#endif\n", members, in_parts);
+  }
   return fmt::format(
       "#include <mixula/maths/elementary.hpp>\n#include <mixula/potentials/structure.hpp>\n\n"
       "struct Generated : mixula::{} {{\n  double constants[{}];\n{}}};\n",
-      tag, std::max<std::size_t>(1, program.constants.size()), methods);
+      tag, std::max<std::size_t>(1, program.constants.size()), members);
 }
 
 }  // namespace
 
 std::string emit(const Program& program) {
-  const std::string energy = returning(program.energy, program.variable);
+  const Tape* energy = &program.energy;
+  const Tape* derivatives = &program.derivatives;
   if (program.variable == Variable::vector) {
     return structure(program, "General",
-                     method("class View, class Real = typename View::Real", "Real energy(const View& x)", energy) +
-                         method("class View, class Gradient, class Real = typename View::Real",
-                                "void gradient([[maybe_unused]] const View& x, Gradient& g)",
-                                setting_gradient(program.derivatives)));
+                     {{"energy", "Real", "const View& x", energy},
+                      {"gradient", "void", "[[maybe_unused]] const View& x, Gradient& g", derivatives}});
   }
-  const std::string derivative = returning(program.derivatives, program.variable);
   if (program.variable == Variable::radius) {
-    return structure(program, "Radial",
-                     method("class Real", "Real energy(Real r2)", energy) +
-                         method("class Real", "Real slope([[maybe_unused]] Real r2)", derivative));
+    return structure(
+        program, "Radial",
+        {{"energy", "Real", "Real r2", energy}, {"slope", "Real", "[[maybe_unused]] Real r2", derivatives}});
   }
-  return structure(program, "Separable",
-                   method("class Real", "Real energy(Real x)", energy) +
-                       method("class Real", "Real derivative([[maybe_unused]] Real x)", derivative));
+  return structure(
+      program, "Separable",
+      {{"energy", "Real", "Real x", energy}, {"derivative", "Real", "[[maybe_unused]] Real x", derivatives}});
 }
 
 }  // namespace mixula::formula
