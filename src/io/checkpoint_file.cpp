@@ -108,7 +108,9 @@ CheckpointFile::CheckpointFile(std::filesystem::path path) : file_(std::move(pat
   row_bytes_ = take_numbers(prefix.arrays);
   for (const std::int64_t length : lengths) sections_.push_back(take(length));
   const double chain_bytes = std::accumulate(row_bytes_.begin(), row_bytes_.end(), double{checksum_bytes});
-  if (double(prefix.chains) * chain_bytes != double(bytes.size() - head.size())) refuse("its arrays do not fill it");
+  const bool has_rows = prefix.chains > 0 && std::ranges::all_of(row_bytes_, [](std::int64_t row) { return row >= 0; });
+  if (!has_rows || double(prefix.chains) * chain_bytes != double(bytes.size() - head.size()))
+    refuse("its arrays do not fill it");
   checksum_ = prefix.checksum;
   chains_ = prefix.chains;
   first_array_ = std::ssize(head);

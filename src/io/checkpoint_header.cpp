@@ -1,6 +1,7 @@
 #include "io/checkpoint_header.hpp"
 
 #include <mixula/catalog.hpp>
+#include <mixula/random/counter.hpp>
 
 #include <algorithm>
 #include <array>
@@ -98,6 +99,7 @@ std::string text_of(const CheckpointHeader& header) {
 }
 
 CheckpointHeader read_header(const CheckpointFile& file) {
+  if (file.sections().size() <= preconditioner_section) file.refuse("it holds no ensemble");
   return read_section(file, header_section, [](const Json& json) {
     CheckpointHeader header{.chosen = spec_from_json(json.at("chosen"))};
     json.at("settings").get_to(header.settings);
@@ -110,6 +112,11 @@ CheckpointHeader read_header(const CheckpointFile& file) {
     json.at("draws").get_to(header.draws);
     json.at("start_is_forgotten").get_to(header.start_is_forgotten);
     json.at("arrays").get_to(header.arrays);
+    require_between("step", header.step, 0, max_steps);
+    require_between("opening_step", header.opening_step, 0, header.step);
+    require_between("draws", header.draws, 0, max_steps);
+    require_positive("step_size", header.chosen.step_size);
+    require(header.chosen.precision != Precision::automatic, "precision", "auto", "must have been chosen");
     return header;
   });
 }
@@ -133,6 +140,7 @@ RunNotes read_notes(const CheckpointFile& file) {
     json.at("trajectory").get_to(notes.trajectory.choice);
     json.at("trajectory_frames").get_to(notes.trajectory.frames);
     json.at("trajectory_checksum").get_to(notes.trajectory.checksum);
+    require_between("trajectory_frames", notes.trajectory.frames, 0, max_steps + 1);
     return notes;
   });
 }
