@@ -24,7 +24,8 @@ namespace fs = std::filesystem;
 
 class TemporaryFolder {
  public:
-  TemporaryFolder() : path_((fs::temp_directory_path() / "mixula-XXXXXX").string()) {
+  /// Its path is absolute, so that a compiler cannot take it for an option.
+  TemporaryFolder() : path_(fs::absolute(fs::temp_directory_path() / "mixula-XXXXXX").string()) {
     if (mkdtemp(path_.data()) == nullptr) {
       throw std::system_error(errno, std::generic_category(), "making " + path_ + " to compile in (see TMPDIR)");
     }
@@ -77,7 +78,7 @@ std::string errors_in(const std::string& log) {
     errors += fmt::format("\n{:.400}", line);
     ++shown;
   }
-  return shown > 0 ? errors : fmt::format("\n{:.2000}", log);
+  return shown > 0 ? errors : fmt::format("\n{:.2000}", log.empty() ? "it gave no reason" : log);
 }
 
 std::vector<std::string> command_for(std::string_view instruction_set) {
@@ -101,8 +102,12 @@ std::string compile_library(const std::string& source, std::string_view instruct
     write(folder / "potential.cpp", source);
     command.insert(command.end(), {"-I", folder / "", folder / "potential.cpp", "-o", folder / "potential.so"});
     const io::Process::Outcome outcome = run_compiler(command);
-    if (!outcome.succeeded) throw InputError("the potential does not compile:" + errors_in(outcome.output));
-    return read(folder / "potential.so");
+    std::string library = read(folder / "potential.so");
+    if (outcome.succeeded && !library.empty()) return library;
+    throw InputError(
+        fmt::format("the potential does not compile with '{}' (if that is no C++20 compiler, install g++, or "
+                    "name another in MIXULA_CXX):{}",
+                    command.front(), errors_in(outcome.output)));
   });
 }
 
