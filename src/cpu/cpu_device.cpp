@@ -13,6 +13,7 @@
 #include "cpu/cpu_stepping.hpp"
 #include "cpu/pair_jobs.hpp"
 #include "cpu/pass_loops.hpp"
+#include "input/host_memory.hpp"
 
 namespace mixula::cpu {
 namespace {

@@ -9,6 +9,7 @@
 #include <cmath>
 
 #include "io/mapped_file.hpp"
+#include "io/text_file.hpp"
 #include "io/text_number.hpp"
 
 namespace mixula::io {
@@ -29,7 +30,7 @@ bool is_numbers(std::string_view text) {
   return as_number(text).has_value();
 }
 
-/// Removes one record from the front of `rest`.
+/// Removes one record from the front of `rest`, with the line ends that follow it.
 void take_record(std::string_view& rest, std::vector<std::string>& fields) {
   fields.assign(1, {});
   bool in_quotes = false;
@@ -45,10 +46,11 @@ void take_record(std::string_view& rest, std::vector<std::string>& fields) {
       fields.back() += c;
     } else if (c == ',') {
       fields.emplace_back();
-    } else if (c == '\n') {
+    } else {
       break;
     }
   }
+  rest.remove_prefix(std::min(rest.find_first_not_of("\r\n"), rest.size()));
   for (std::string& field : fields) {
     if (field.starts_with('\'')) field.erase(0, 1);
   }
@@ -90,7 +92,8 @@ std::int64_t CsvRow::whole(std::string_view column) const {
 
 void read_csv(const std::filesystem::path& file, const std::function<void(const CsvRow&)>& visit) {
   const MappedFile mapped(file);
-  std::string_view rest = mapped.bytes();
+  std::string_view rest = without_byte_order_mark(mapped.bytes());
+  if (rest.empty()) mapped.refuse("it is empty");
   std::vector<std::string> header;
   take_record(rest, header);
   std::vector<std::string> fields;

@@ -28,7 +28,7 @@ toml::table as_toml(const std::string& text) {
   }
 }
 
-void append_value(const std::string& text, toml::array& values) {
+void append_value(const std::string& text, toml::array& values, int depth = 0) {
   std::int64_t whole = 0;
   double number = 0;
   if (parses_as(text, whole)) return values.push_back(whole);
@@ -36,12 +36,14 @@ void append_value(const std::string& text, toml::array& values) {
   if (const toml::table parsed = as_toml(text); !parsed.empty()) return values.push_back(*parsed.get("value"));
 
   const bool bracketed = text.starts_with('[') && text.ends_with(']');
-  if (text.starts_with('{') || (!bracketed && text.find(',') == std::string::npos)) return values.push_back(text);
+  constexpr int deepest = 8;
+  const bool is_list = depth < deepest && !text.starts_with('{') && (bracketed || text.find(',') != std::string::npos);
+  if (!is_list) return values.push_back(text);
   std::vector<std::string> items;
   boost::split(items, bracketed ? text.substr(1, text.size() - 2) : text, boost::is_any_of(","));
   if (items.back().empty()) items.pop_back();
   toml::array list;
-  for (const std::string& item : items) append_value(boost::trim_copy(item), list);
+  for (const std::string& item : items) append_value(boost::trim_copy(item), list, depth + 1);
   values.push_back(std::move(list));
 }
 

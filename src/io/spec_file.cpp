@@ -5,12 +5,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <fstream>
 #include <sstream>
 
 #include "input/checks.hpp"
+#include "input/host_memory.hpp"
 #include "io/settings.hpp"
 #include "io/spec_keys.hpp"
+#include "io/text_file.hpp"
 
 namespace mixula {
 namespace {
@@ -134,19 +135,16 @@ void read(std::string_view key, const toml::node& node, Component& component) {
 }
 
 toml::table parse_file(const std::filesystem::path& path) {
-  const auto refusal = [&](std::string_view reason) {
-    return InputError(fmt::format("cannot read the spec {}: {}", path.string(), reason));
-  };
-  if (std::filesystem::is_directory(path)) throw refusal("it is a folder");
-  const std::ifstream file(path, std::ios::binary);
-  if (!file) throw refusal(std::generic_category().message(errno));
-  std::ostringstream text;
-  text << file.rdbuf();
+  const std::string text = io::read_text_file(path, "the spec");
+  constexpr double bytes_a_value = 160;
+  require_host_memory(bytes_a_value * double(std::ranges::count(text, ',')), "reading the spec " + path.string(),
+                      "shorten its lists");
   try {
-    return toml::parse(text.view());
+    return toml::parse(text);
   } catch (const toml::parse_error& error) {
     const toml::source_position at = error.source().begin;
-    throw refusal(fmt::format("line {}, column {}: {}", at.line, at.column, error.description()));
+    throw InputError(fmt::format("cannot read the spec {}: line {}, column {}: {}", path.string(), at.line, at.column,
+                                 error.description()));
   }
 }
 

@@ -1,5 +1,7 @@
 #include "io/table.hpp"
 
+#include <fmt/core.h>
+
 #include <mixula/error.hpp>
 
 #include <algorithm>
@@ -7,6 +9,7 @@
 #include <limits>
 #include <utility>
 
+#include "input/host_memory.hpp"
 #include "io/column_choice.hpp"
 #include "io/mapped_file.hpp"
 #include "io/npy.hpp"
@@ -35,7 +38,10 @@ Table read_npy_table(const MappedFile& file, const Selection& selection) {
   const NpyReader array(file.path());
   std::vector<std::int64_t> chosen;
   try {
+    require_host_memory(2 * sizeof(Column) * double(array.columns()), "listing its columns",
+                        "write a row for each point");
     chosen = choose_columns(std::vector<Column>(array.columns()), selection);
+    require_room_for_table(array.rows(), std::ssize(chosen));
   } catch (const InputError& error) {
     file.refuse(error.what());
   }
@@ -53,6 +59,12 @@ Table read_npy_table(const MappedFile& file, const Selection& selection) {
 }
 
 }  // namespace
+
+void require_room_for_table(std::int64_t rows, std::int64_t columns) {
+  require_host_memory(sizeof(double) * double(rows) * double(columns),
+                      fmt::format("reading {} rows of {} columns", rows, columns),
+                      "choose fewer columns, or thin the rows");
+}
 
 Table read_table(const std::filesystem::path& file, const Selection& selection) {
   const MappedFile mapped(file);

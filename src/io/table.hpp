@@ -22,6 +22,9 @@ struct Selection {
   std::vector<std::string> except{};   ///< Left out when `columns` is empty, and then need not be numeric.
 };
 
+/// Throws InputError unless the values of such a table fit in memory.
+void require_room_for_table(std::int64_t rows, std::int64_t columns);
+
 /// Throws InputError, naming the file, and the line and column of a bad cell.
 Table read_table(const std::filesystem::path& file, const Selection& selection = {});
 

@@ -29,10 +29,10 @@ std::ptrdiff_t line_number(std::string_view text, const char* where) {
 const char* TextCursor::line_end(const char* at) const { return at + line_length({at, end_}); }
 
 bool TextCursor::is_hash_cell(const char* at) const {
-  const std::string_view line(at, line_end(at));
-  const std::size_t stop = line.find(dialect_.delimiter);
-  if (is_spreadsheet_error(line.substr(0, stop))) return true;
-  return dialect_.hash_labels && stop != std::string_view::npos && line[1] != ' ';
+  const char* stop = at;
+  while (!ends_line(stop) && *stop != dialect_.delimiter) ++stop;
+  if (is_spreadsheet_error({at, stop})) return true;
+  return dialect_.hash_labels && !ends_line(stop) && !std::string_view(at, end_).starts_with("# ");
 }
 
 bool TextCursor::start_row() {

@@ -5,12 +5,26 @@
 #include <algorithm>
 #include <map>
 
+#include "input/host_memory.hpp"
+#include "io/text_file.hpp"
 #include "io/text_number.hpp"
 
 namespace mixula::io {
 namespace {
 
 bool is_number(const Cell& cell) { return is_finite_number(cell.text); }
+
+/// A short cell takes more memory than text, so a file of one endless line could take all that there is.
+std::optional<Row> take_row_that_fits(TextCursor& cursor, std::string_view text, Dialect dialect) {
+  if (TextCursor ahead = cursor; ahead.start_row()) {
+    const std::string_view rest(ahead.position(), text.end());
+    const auto cells = std::ranges::count_if(rest.substr(0, line_length(rest)), [&](char letter) {
+      return letter == dialect.delimiter || (dialect.delimiter == ' ' && letter == '\t');
+    });
+    require_host_memory(4 * sizeof(Cell) * double(cells), "one of its lines", "write a line for each point");
+  }
+  return cursor.take_row();
+}
 
 TextSample sample_as(std::string_view text, Dialect dialect) {
   constexpr std::size_t most_rows = 200;
@@ -19,7 +33,7 @@ TextSample sample_as(std::string_view text, Dialect dialect) {
   TextSample sample{.dialect = dialect, .rows = {}};
   TextCursor cursor(text, dialect);
   std::map<std::size_t, int> rows_by_width;
-  while (std::optional<Row> row = cursor.take_row()) {
+  while (std::optional<Row> row = take_row_that_fits(cursor, text, dialect)) {
     if (holds_number(*row)) ++rows_by_width[row->cells.size()];
     sample.rows.push_back(std::move(*row));
     const bool is_long = cursor.position() - sample.rows[0].text.data() > enough_bytes;
@@ -107,8 +121,7 @@ bool is_one_decimal_column(const TextSample& sample) {
 bool holds_number(const Row& row) { return std::ranges::any_of(row.cells, is_number); }
 
 TextSample sample_text(std::string_view text) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+  text = without_byte_order_mark(text);
   std::string_view delimiters = ",;\t ";
   const bool declared = text.starts_with("sep=") && line_length(text) == 5;
   if (declared) {

@@ -41,9 +41,10 @@ std::size_t filled_width(const Row& row) {
 bool follows_gap(const Row& row) { return line_number(row.gap, row.gap.end()) > 2; }
 
 std::string name_in(const Cell& cell) {
-  std::string name(cell.text);
-  for (std::size_t i = 0; cell.quoted && i + 1 < name.size(); ++i) {
-    if (name[i + 1] == '"' && (name[i] == '"' || name[i] == '\\')) name.erase(i, 1);
+  std::string name;
+  for (std::string_view rest = cell.text; !rest.empty(); rest.remove_prefix(1)) {
+    if (cell.quoted && (rest.starts_with(R"("")") || rest.starts_with(R"(\")"))) rest.remove_prefix(1);
+    name += rest.front();
   }
   return name;
 }

@@ -74,6 +74,7 @@ class RowReader {
   [[nodiscard]] Table read(std::string_view text) const {
     std::vector<Chunk> chunks = cut_at_lines(text);
     Table table{.names = {}, .rows = count_rows(chunks), .columns = width_, .values = {}};
+    require_room_for_table(table.rows, width_);
     table.values = zeros_on_huge_pages(table.rows * width_);
     convert_rows(chunks, table.values.data());
 

@@ -163,6 +163,12 @@ bool uses_draws(const Spec& spec) {
   });
 }
 
+double bytes_for_estimates(const Spec& spec, const model::Problem* problem) {
+  double rows = 0;
+  for (const std::string& name : spec.metrics) rows += double(count_rows(metric_named(name), spec, problem));
+  return rows * (sizeof(Estimate) + 136);
+}
+
 double bytes_for_measuring(const Spec& spec, const model::Problem* problem, const Spread& all, Index reference_rows) {
   const Matrix& states = all.own;
   const auto chains = double(states.rows);
@@ -171,14 +177,16 @@ double bytes_for_measuring(const Spec& spec, const model::Problem* problem, cons
   double bytes = 160 * dim + (spec.burn_in ? (ChainHistory::copies + 0.5) * 8 * chains * dim : 0);
   double scratch = 32 * chains + (problem != nullptr && problem->target.separable ? 2 * state_bytes : 0);
   double of_gradients = 0;
+  double of_squares = 0;
   for (const std::string& name : spec.metrics) {
     const Metric& metric = metric_named(name);
     const auto rows = double(count_rows(metric, spec, problem));
-    bytes += rows * sizeof(Estimate) + (metric.rows == Rows::per_mode ? 16 * chains * rows : 0);
+    if (metric.rows == Rows::per_mode) bytes += 16 * chains * rows;
+    if (metric.input == Input::covariance || metric.input == Input::reference_moments) of_squares = 28 * 8 * dim * dim;
     if (metric.rows == Rows::per_quantile) scratch += 2 * state_bytes;
     if (metric.input == Input::gradients) of_gradients = 2 * state_bytes + 64 * chains;
   }
-  bytes += of_gradients;
+  bytes += of_gradients + of_squares + bytes_for_estimates(spec, problem);
   if (spec.reference.empty() && users_of_reference(spec, problem).empty())
     return bytes + std::min(measuring_allowance(states), scratch);
   const Matrix reference = backend::extents(reference_rows, states.columns, states.scalar_bytes);

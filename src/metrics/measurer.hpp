@@ -75,6 +75,9 @@ void check_metrics(const std::vector<std::string>& names, const Spec& spec, cons
 /// Whether any of the spec's metrics looks at more than one step.
 [[nodiscard]] bool uses_draws(const Spec& spec);
 
+/// An upper bound on the memory of the rows of one measurement, with their texts.
+[[nodiscard]] double bytes_for_estimates(const Spec& spec, const model::Problem* problem);
+
 /// An upper bound on the device memory that the spec's metrics need, with a reference of so many rows.
 [[nodiscard]] double bytes_for_measuring(const Spec& spec, const model::Problem* problem, const Spread& all,
                                          Index reference_rows);

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "input/host_memory.hpp"
+
 namespace mixula::model {
 
 Dense read_covariance(const Parameters& parameters, const std::string& name, Index& dim) {
@@ -17,6 +19,9 @@ Dense read_covariance(const Parameters& parameters, const std::string& name, Ind
   }
   parameters.require(size == given.columns * given.columns, name, "must be square");
   parameters.imply_dim(name, given.columns, dim);
+  constexpr double working_copies = 12;
+  require_host_memory(working_copies * 8 * double(size), fmt::format("factorising a {0} x {0} {1}", dim, name),
+                      "give a list of variances, or lower dim");
   Dense covariance{dim, dim, given.values};
   for (Index i = 0; i < dim; ++i) {
     for (Index j = 0; j < i; ++j) {

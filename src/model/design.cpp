@@ -9,6 +9,7 @@
 #include <limits>
 #include <numeric>
 
+#include "input/host_memory.hpp"
 #include "io/table.hpp"
 
 namespace mixula::model {
@@ -40,6 +41,10 @@ Design read_design(Parameters& parameters) {
   parameters.require(outcomes.columns == 1, "response", "must name one column");
   io::Table table = io::read_table(file, {.columns = chosen, .except = response});
   parameters.require(table.rows <= std::numeric_limits<int>::max(), "data", "has more than 2^31 rows");
+  constexpr double working_copies = 4;
+  require_host_memory(working_copies * 8 * double(table.rows) * double(table.columns + 2),
+                      fmt::format("a regression on {} rows of {} predictors", table.rows, table.columns),
+                      "use fewer rows or predictors");
   for (Index j = Index(table.names.size()); j < table.columns; ++j)
     table.names.push_back(fmt::format("predictor {}", j));
 

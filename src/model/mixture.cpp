@@ -3,6 +3,7 @@
 #include <map>
 #include <numeric>
 
+#include "input/host_memory.hpp"
 #include "model/special.hpp"
 #include "model/target_laws.hpp"
 #include "model/target_makers.hpp"
@@ -21,6 +22,9 @@ Dense read_centres(const Parameters& parameters, Request& request) {
     parameters.imply_dim("centres", given.columns, request.dim);
     return {size / given.columns, given.columns, given.values};
   }
+  // The law, a table in each precision, and a copy for exact draws.
+  require_host_memory(28 * double(size) * double(request.known_dim()), "potential.centres",
+                      "use fewer centres, or lower dim");
   Dense centres{size, request.known_dim()};
   for (Index k = 0; k < size; ++k) std::ranges::fill(centres.row(k), given.values[k]);
   return centres;

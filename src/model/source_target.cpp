@@ -3,28 +3,14 @@
 
 #include <algorithm>
 #include <cctype>
-#include <cerrno>
 #include <filesystem>
-#include <fstream>
-#include <sstream>
-#include <system_error>
 
 #include "io/included_files.hpp"
+#include "io/text_file.hpp"
 #include "model/target_makers.hpp"
 
 namespace mixula::model {
 namespace {
-
-std::string read_header(const Parameters& parameters) {
-  const std::string& path = parameters.text("path");
-  parameters.require(!std::filesystem::is_directory(path), "path", "is a folder");
-  const std::ifstream file(path, std::ios::binary);
-  parameters.require(bool(file), "path", std::generic_category().message(errno));
-  std::ostringstream text;
-  text << file.rdbuf();
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  return text.str().substr(text.view().starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
-}
 
 /// Whether text is letters, digits, underscores and `others`, and so can only name something.
 bool is_name(std::string_view text, std::string_view others = "") {
@@ -42,7 +28,7 @@ std::string label_of(const std::filesystem::path& path) {
 }  // namespace
 
 Target source(Parameters& parameters, Request& /*request*/) {
-  const std::string header = read_header(parameters);
+  const std::string header = io::read_text_file(parameters.text("path"), "potential.path");
   const std::string& type = parameters.text("type");
   parameters.require(is_name(type, ":"), "type", "must be the plain name of a type; give a template an alias");
 

@@ -10,6 +10,7 @@
 
 #include "formula/formula.hpp"
 #include "input/checks.hpp"
+#include "input/host_memory.hpp"
 #include "io/sweep_file.hpp"
 #include "metrics/measurer.hpp"
 #include "model/schedule.hpp"
@@ -146,6 +147,8 @@ void plan_cell(Sweep own, const FileDigests& digests, bool machine_is_swept, Pla
   planned.notes = reference_notes(problem);
   planned.bytes = 2 * planned.width() * states.scalar_bytes +
                   metrics::bytes_for_measuring(problem.spec, &problem, states, spec.chains);
+  planned.result_bytes = double(own.replicates) * double(std::get<1>(spec.measure_at).size()) *
+                         metrics::bytes_for_estimates(problem.spec, &problem);
 }
 
 /// Where a cell lies on each axis.
@@ -225,7 +228,9 @@ Plan make_plan(const Sweep& grid) {
 
   std::erase_if(plan.cells, [](const PlannedCell& planned) { return planned.cell.id.empty(); });
   std::set<std::string_view> ids;
+  double result_bytes = 0;
   for (const PlannedCell& planned : plan.cells) {
+    result_bytes += planned.result_bytes;
     if (!ids.insert(planned.cell.id).second) {
       throw InputError(
           fmt::format("the sweep has the cell {} twice; list each value once, and sweep only keys that "
@@ -233,6 +238,7 @@ Plan make_plan(const Sweep& grid) {
                       describe(plan.keys, planned.cell)));
     }
   }
+  require_host_memory(result_bytes, "holding the sweep's results", "use fewer cells, measurements or metrics");
   return plan;
 }
 

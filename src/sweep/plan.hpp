@@ -28,6 +28,7 @@ struct PlannedCell {
   std::optional<BiasGoal> goal{};               ///< Where the step is still to be tuned.
   double variance = 1;                          ///< Of one of the target's coordinates, where that is known.
   double bytes = 0;
+  double result_bytes = 0;
   BiasCheck bias_check = BiasCheck::none;
   std::vector<std::string> notes{};  ///< Those that its ensembles will have.
 

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "cpu/cpu_device.hpp"
 #include "cuda/cuda_device.hpp"
+#include "input/host_memory.hpp"
 #include "sweep/cell_run.hpp"
 #include "sweep/dealer.hpp"
 #include "sweep/folder.hpp"
@@ -134,13 +134,17 @@ class Scheduler {
     for (const Job& job : jobs) (runs_on_gpu(job, has_gpu) ? on_gpu : on_cpu).push_back(job);
     constexpr int streams = 16;
     if (!on_gpu.empty()) share_out(on_gpu, {streams, gpu::make_device()->free_bytes(), 0x1p22, gpu::chosen()}, work);
-    const double host_bytes = cpu::free_host_bytes() / double(group_.neighbours().size());
+    const double host_bytes = free_host_bytes() / double(group_.neighbours().size());
     share_out(on_cpu, {plan_->threads, host_bytes, 0x1p14 * plan_->threads}, work);
   }
 
   void share_out(std::vector<Job>& jobs, const Machine& machine, const Work& work) {
     const auto updates = [](const Job& job) { return job.planned->expected_updates(); };
-    std::ranges::stable_sort(jobs, std::greater(), updates);
+    // One that may not fit goes first, so that its refusal waits for no other.
+    const double fitting = group_.least(machine.free_bytes);
+    std::ranges::stable_sort(jobs, std::greater(), [&](const Job& job) {
+      return std::pair(std::max(job.planned->bytes, fitting), updates(job));
+    });
     const double room = group_.least(machine.free_bytes / machine.lanes);
     const double filling_width = group_.least(machine.filling_width);
     const double long_job = expected_updates(jobs) / (2 * group_.sum(machine.lanes));

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "cuda/phase.hpp"
+#include "input/host_memory.hpp"
 #include "model/draws.hpp"
 #include "tuning/precision.hpp"
 #include "tuning/step_size.hpp"
@@ -91,6 +92,9 @@ Tuning tune(Device& device, Problem& problem, const ranks::Group& group) {
   if (problem.limits_follow_from_profile() && !spec.auto_step_size) return tuning;
 
   const gpu::Phase phase("mixula tune");
+  constexpr double copies_of_points = 21;
+  require_host_memory(copies_of_points * 8 * double(Probe::size_for(spec.dim) * spec.dim), "surveying this potential",
+                      "lower dim");
   Probe probe(device, problem, sizeof(double));
   const Dense start =
       few_draws(device, spec.dim, [&](const Matrix& out) { model::draw_start(device, problem, out, 0); });
