@@ -8,6 +8,7 @@ option(MIXULA_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(MIXULA_UNITY "Compile each folder as one file: faster from clean, slower after an edit" ON)
 option(MIXULA_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(MIXULA_WERROR "Treat warnings as errors" OFF)
+option(MIXULA_SANITIZE "Check the host code with AddressSanitizer and UBSan" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -19,6 +20,9 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 
 include(cmake/Cuda.cmake)
 include(cmake/Targets.cmake)
+if(MIXULA_SANITIZE)
+  include(cmake/Sanitize.cmake)
+endif()
 
 find_package(Boost 1.74 REQUIRED)
 find_package(CLI11 REQUIRED)

@@ -1,10 +1,12 @@
 # A thin front for the CMake presets: default, strict, edit or cpu.
 PRESET ?= default
 PYTHON ?= python3
+FUZZ ?= formula npy text checkpoint
+FUZZ_SECONDS ?= 90
 BUILD := $(if $(filter cpu edit,$(PRESET)),build-$(PRESET),build)
 SHELL_SCRIPTS = .ci/run bench/speed-up examples/sweep.slurm $(filter-out %.py scripts/bundle,$(wildcard scripts/* scripts/bundle/*))
 
-.PHONY: run test bench package gpu-bundle sass lint format clean configure
+.PHONY: run test sanitize sanitize-build fuzz bench package gpu-bundle sass lint format clean configure
 .NOTPARALLEL:
 
 run: configure
@@ -15,6 +17,23 @@ run: configure
 test: configure
 	cmake --build --preset $(PRESET)
 	ctest --preset $(PRESET) --no-tests=error --parallel $$(nproc)
+
+sanitize: sanitize-build
+	scripts/test-sanitized build-sanitize
+
+sanitize-build:
+	@scripts/install-packages build
+	cmake --preset sanitize
+	cmake --build --preset sanitize
+
+fuzz:
+	@scripts/install-packages build
+	@scripts/install-packages fuzz
+	cmake -S tests/fuzz -B build-fuzz -G Ninja -DCMAKE_CXX_COMPILER=clang++-14
+	cmake --build build-fuzz
+	cd build-fuzz && for target in $(FUZZ); do \
+	  ./mixula_fuzz --$$target $$target -max_total_time=$(FUZZ_SECONDS) -max_len=2048 -timeout=20 || exit; \
+	done
 
 bench: configure
 	cmake --build --preset $(PRESET) --target mixula_program mixula_bench
@@ -46,7 +65,7 @@ format:
 	scripts/format
 
 clean:
-	rm -rf build build-cpu build-edit gpu-bundle
+	rm -rf build build-cpu build-edit build-fuzz build-sanitize gpu-bundle
 
 configure:
 	@scripts/install-packages build

@@ -43,6 +43,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 else()
   set(MIXULA_INSTRUCTION_SETS baseline)
 endif()
+# Without it GCC finishes one vector's chain of operations before it starts the next.
+set(MIXULA_SIMD_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-fschedule-insns;-fsched-pressure>")
 
 # Compiles `source` into `target` once per instruction set. Each copy defines the symbol <set>_<table>, which it knows
 # as MIXULA_SIMD_TABLE.
@@ -53,9 +55,7 @@ function(mixula_add_simd_source target source table)
     mixula_configure(${objects})
     set_target_properties(${objects} PROPERTIES POSITION_INDEPENDENT_CODE ON)
     target_link_libraries(${objects} PRIVATE hwy::hwy)
-    target_compile_options(${objects} PRIVATE ${MIXULA_FLAGS_${set}}
-      # Without it GCC finishes one vector's chain of operations before it starts the next.
-      "$<$<CXX_COMPILER_ID:GNU>:-fschedule-insns;-fsched-pressure>")
+    target_compile_options(${objects} PRIVATE ${MIXULA_FLAGS_${set}} ${MIXULA_SIMD_OPTIONS})
     target_compile_definitions(${objects} PRIVATE HWY_COMPILE_ONLY_STATIC MIXULA_SIMD_TABLE=${set}_${table})
     target_sources(${target} PRIVATE $<TARGET_OBJECTS:${objects}>)
   endforeach()

@@ -15,10 +15,17 @@ target_link_libraries(mixula_tests PRIVATE
   mixula fmt::fmt GTest::gmock_main hwy::hwy nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)
 target_compile_definitions(mixula_tests PRIVATE
   MIXULA_DEFAULT_PROGRAM="$<TARGET_FILE:mixula_program>" MIXULA_DEFAULT_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/reference")
-target_compile_options(mixula_tests PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-O1;-Wno-shadow>")
+# Sanitizers check the library and the program. In the tests' own code they would double the time to compile it.
+target_compile_options(mixula_tests PRIVATE
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wno-shadow;$<IF:$<BOOL:${MIXULA_SANITIZE}>,-g0;-fno-sanitize=all,-O1>>")
 add_dependencies(mixula_tests mixula_program)
 gtest_discover_tests(mixula_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 add_test(NAME Includes.PointOneWay COMMAND ${CMAKE_COMMAND} -P ${CMAKE_CURRENT_SOURCE_DIR}/include_order.cmake)
+
+# `make fuzz` links it. Here it is only kept compiling.
+add_library(mixula_fuzz_main OBJECT fuzz/main.cpp)
+mixula_configure(mixula_fuzz_main)
+target_include_directories(mixula_fuzz_main PRIVATE .)
 
 file(GLOB simd_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/cpu/simd/*.cpp)
 foreach(source IN LISTS simd_sources)

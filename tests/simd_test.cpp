@@ -93,7 +93,7 @@ TEST_P(Simd, ExtremeWordsGiveFiniteNormals) {
   }
 }
 
-#if HWY_ARCH_X86
+#if HWY_ARCH_X86 && !defined(MIXULA_SANITIZED)
 const std::vector<Set> sets{
     {"Avx512", HWY_AVX3, &avx512_probe}, {"Avx2", HWY_AVX2, &avx2_probe}, {"Baseline", -1, &baseline_probe}};
 #else

@@ -12,7 +12,7 @@ namespace {
 
 std::vector<InstructionSet> usable_sets() {
   std::vector<InstructionSet> sets;
-#if HWY_ARCH_X86
+#if HWY_ARCH_X86 && !defined(MIXULA_SANITIZED)
   const auto supported = hwy::SupportedTargets();
   if ((supported & HWY_AVX3) != 0)
     sets.push_back({"avx512", &avx512_kernels, &avx512_pairs, &avx512_products, &avx512_networks, avx512_multiply});

@@ -10,7 +10,22 @@
 #include <cerrno>
 #include <utility>
 
+#ifdef MIXULA_SANITIZED
+#include <sanitizer/asan_interface.h>
+#endif
+
 namespace mixula::io {
+namespace {
+
+/// The rest of the last page reads as zeros, and AddressSanitizer must be told that it is not the file's.
+void guard_end([[maybe_unused]] std::string_view bytes, [[maybe_unused]] bool is_mapped) {
+#ifdef MIXULA_SANITIZED
+  const std::size_t spare = (0 - bytes.size()) % getpagesize();
+  (is_mapped ? __asan_poison_memory_region : __asan_unpoison_memory_region)(bytes.end(), spare);
+#endif
+}
+
+}  // namespace
 
 MappedFile::MappedFile(std::filesystem::path path) : path_(std::move(path)) {
   // The kind of file is checked before it is opened, since opening a pipe waits for a writer.
@@ -30,9 +45,11 @@ MappedFile::MappedFile(std::filesystem::path path) : path_(std::move(path)) {
   close(descriptor);
   if (start == MAP_FAILED) refuse(std::generic_category().message(cause));
   bytes_ = {static_cast<const char*>(start), size};
+  guard_end(bytes_, true);
 }
 
 MappedFile::~MappedFile() {
+  guard_end(bytes_, false);
   if (!bytes_.empty()) munmap(const_cast<char*>(bytes_.data()), bytes_.size());
 }
 

@@ -21,6 +21,12 @@ std::string name_of(const Platform& platform);
 std::ostream& operator<<(std::ostream& out, const Platform& platform);
 std::vector<Platform> all_platforms();
 
+#ifdef MIXULA_SANITIZED
+inline constexpr bool cpu_is_slow = true;
+#else
+inline constexpr bool cpu_is_slow = false;
+#endif
+
 /// Whether kernels run on an emulator or under a sanitizer, where only small cases finish.
 bool gpu_is_slow();
 
@@ -35,7 +41,7 @@ class OnPlatform : public testing::Test {
     if (platform().backend == Backend::cuda) need_gpu();
   }
 
-  [[nodiscard]] bool small() const { return platform().backend == Backend::cuda && gpu_is_slow(); }
+  [[nodiscard]] bool small() const { return platform().backend == Backend::cuda ? gpu_is_slow() : cpu_is_slow; }
   [[nodiscard]] std::int64_t sized(std::int64_t usual, std::int64_t if_small) const {
     return small() ? if_small : usual;
   }
