@@ -23,7 +23,8 @@ class FastPaths : public testing::TestWithParam<Precision> {
   void for_each_trial(int trials, const Check& check) {
     for (const auto& [set, target] :
          {std::pair{"avx512", std::int64_t{HWY_AVX3}}, {"avx2", HWY_AVX2}, {"baseline", -1}}) {
-      if ((hwy::SupportedTargets() & target) == 0) continue;
+      // A sanitized build has only the baseline.
+      if ((hwy::SupportedTargets() & target) == 0 || (cpu_is_slow && target != -1)) continue;
       const Variable chosen("MIXULA_SIMD", set);
       for (int trial = 0; trial < trials && !HasFailure(); ++trial) {
         SCOPED_TRACE(testing::Message() << set << ", trial " << trial);
