@@ -65,8 +65,7 @@ struct RaiseToPower {
   Matrix to;
 
   MIXULA_HD void operator()(Index row, Index column) const {
-    const double base = offset + from(row, column);
-    to.set(row, column, exponent == 0.5 ? std::sqrt(base) : std::pow(base, exponent));
+    to.set(row, column, raised(offset + from(row, column), exponent));
   }
 };
 

@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "backend/matrix.hpp"
+#include "backend/view_passes.hpp"
 
 namespace mixula::backend {
 
@@ -11,12 +11,12 @@ namespace mixula::backend {
 struct QuarticSquares {
   static constexpr int width = 6;
   Matrix x;
-  const double* quartics;  ///< For each coordinate the origin, and then the coefficients from the constant up.
+  const double* quartics;  ///< A row of origins, and then one for each coefficient from the constant up.
 
   MIXULA_HD double operator()(Index coordinate, Index i) const {
-    const double* p = quartics + coordinate * width;
-    const double t = x(i, coordinate) - p[0];
-    const double value = p[1] + t * (p[2] + t * (p[3] + t * (p[4] + t * p[5])));
+    const auto p = [&](int row) { return quartics[row * x.columns + coordinate]; };
+    const double t = x(i, coordinate) - p(0);
+    const double value = p(1) + t * (p(2) + t * (p(3) + t * (p(4) + t * p(5))));
     return value * value;
   }
 };
@@ -82,19 +82,22 @@ struct Responsibilities {
   Matrix out;
 
   MIXULA_HD void operator()(Index row, Index /*column*/) const {
+    // Below it, a share is lost in the rounding of the largest.
+    constexpr double negligible = -40;
+    double* shares = out.as<double>() + row * out.columns;
     double highest = -HUGE_VAL;
     for (Index k = 0; k < out.columns; ++k) {
       const double exponent = components(2, k);
-      const double radius = std::sqrt(squared_distances(k, row)) / components(1, k);
-      out.set(row, k, components(0, k) - std::pow(radius, exponent) / exponent);
-      highest = out(row, k) > highest ? out(row, k) : highest;
+      const double scale = components(1, k);
+      shares[k] = components(0, k) - raised(squared_distances(k, row) / (scale * scale), exponent / 2) / exponent;
+      highest = shares[k] > highest ? shares[k] : highest;
     }
     double total = 0;
     for (Index k = 0; k < out.columns; ++k) {
-      out.set(row, k, std::exp(out(row, k) - highest));
-      total += out(row, k);
+      shares[k] = shares[k] - highest < negligible ? 0 : std::exp(shares[k] - highest);
+      total += shares[k];
     }
-    for (Index k = 0; k < out.columns; ++k) out.set(row, k, out(row, k) / total);
+    for (Index k = 0; k < out.columns; ++k) shares[k] *= 1 / total;
   }
 };
 
@@ -102,14 +105,16 @@ struct Responsibilities {
 struct AddDraw {
   Matrix x;
   double count;
-  Matrix means;
-  Matrix squares;
+  double* means;
+  double* squares;
 
   MIXULA_HD void operator()(Index row, Index column) const {
-    const double before = count == 1 ? x(row, column) : means(row, column);
+    const Index i = row * x.columns + column;
+    const double share = 1 / count;
+    const double before = count == 1 ? x(row, column) : means[i];
     const double offset = x(row, column) - before;
-    means.set(row, column, before + offset / count);
-    squares.set(row, column, count == 1 ? 0 : squares(row, column) + offset * offset * (1 - 1 / count));
+    means[i] = before + offset * share;
+    squares[i] = count == 1 ? 0 : squares[i] + offset * offset * (1 - share);
   }
 };
 
@@ -124,7 +129,7 @@ struct MeanSquares {
 
   MIXULA_HD void operator()(Index row, Index column) const {
     const double offset = means(row, column) - centre[column];
-    to.set(row, column, squares(row, column) / count + inflation * offset * offset);
+    to.set(row, column, squares(row, column) * (1 / count) + inflation * offset * offset);
   }
 };
 

@@ -51,12 +51,13 @@ MIXULA_HD double quantile_of(const Matrix& sorted, Index row, double u) {
   return sorted(row, rank < 0 ? 0 : (rank < sorted.columns ? rank : sorted.columns - 1));
 }
 
-/// n W^2 between sorted rows of one length n: the usual case, without the branches of SortedTransport.
-struct SquaredGap {
+/// n W^order between sorted rows of one length n: the usual case, without the branches of SortedTransport.
+struct PairedTransport {
   Matrix a;
   Matrix b;
+  double order;
 
-  MIXULA_HD double operator()(Index row, Index i) const { return transport_cost(a(row, i) - b(row, i), 2); }
+  MIXULA_HD double operator()(Index row, Index i) const { return transport_cost(a(row, i) - b(row, i), order); }
 };
 
 /// n W^order between sorted rows of lengths n >= m, as a sum over the longer. Each of its points meets at most two of
@@ -132,9 +133,9 @@ struct QuantileNoise {
 };
 
 using RowSumPass =
-    std::variant<Entries, SquaredDistance, ComponentAlong, SquaredGap, SortedTransport, BatchInfluence, BatchTransport,
-                 QuantileNoise, UnfitEntries, ChosenOffsets, BlendPowers, SinkhornProgress, NeighbourLogs, AtMost,
-                 QuarticSquares, CentredProduct, AffineFieldGain, GroupMeans>;
+    std::variant<Entries, SquaredDistance, ComponentAlong, PairedTransport, SortedTransport, BatchInfluence,
+                 BatchTransport, QuantileNoise, UnfitEntries, ChosenOffsets, BlendPowers, SinkhornProgress,
+                 NeighbourLogs, AtMost, QuarticSquares, CentredProduct, AffineFieldGain, GroupMeans>;
 
 /// The first four powers of a column's offsets from its first entry. The shift keeps a variance from cancelling.
 struct PowerSums {

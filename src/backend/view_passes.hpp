@@ -7,10 +7,16 @@
 
 namespace mixula::backend {
 
-MIXULA_HD double transport_cost(double gap, double order) {
-  if (order == 2) return gap * gap;
-  return order == 1 ? std::fabs(gap) : std::pow(std::fabs(gap), order);
+/// For a base that is not negative. The usual exponents take a tenth of the time of pow.
+MIXULA_HD double raised(double base, double exponent) {
+  if (exponent == 2) return base * base;
+  if (exponent == 1) return base;
+  if (exponent == 3) return base * base * base;
+  if (exponent == 0.5) return std::sqrt(base);
+  return exponent == 1.5 ? base * std::sqrt(base) : std::pow(base, exponent);
 }
+
+MIXULA_HD double transport_cost(double gap, double order) { return raised(std::fabs(gap), order); }
 
 struct TransposeColumns {
   Matrix from;

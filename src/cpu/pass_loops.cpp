@@ -26,6 +26,12 @@ MIXULA_VECTORISED void map_loop(const Pass pass, const Patch patch) {
   }
 }
 
+/// The root of a squared length, whose loop is vectorised only without the other exponents.
+MIXULA_VECTORISED void root_loop(backend::RaiseToPower pass, const Patch patch) {
+  pass.exponent = 0.5;
+  for (Index row = patch.first_row; row < patch.end_row; ++row) pass(row, 0);
+}
+
 template <class Pass>
 MIXULA_VECTORISED void sum_loop(const Pass pass, const Patch patch, const Matrix out, Index slot) {
   for (Index row = patch.first_row; row < patch.end_row; ++row) {
@@ -34,6 +40,18 @@ MIXULA_VECTORISED void sum_loop(const Pass pass, const Patch patch, const Matrix
     out.set(row, slot, total);
   }
 }
+
+/// A pass with an order that is constant, so that its loop has no call to pow, and is vectorised.
+template <class Pass, int Order>
+struct OfOrder {
+  Pass pass;
+
+  MIXULA_HD double operator()(Index row, Index column) const {
+    Pass fixed = pass;
+    fixed.order = Order;
+    return fixed(row, column);
+  }
+};
 
 /// Too short to repay the start and the end of a vectorised loop.
 constexpr Index short_row = 7;
@@ -122,14 +140,40 @@ MIXULA_VECTORISED double log_distances(const backend::NeighbourLogs& pass, int h
   return total;
 }
 
+/// Along the coordinates of one member after another, where the pass would go down a column.
+MIXULA_VECTORISED void group_loop(const backend::GroupMeans pass, const Patch patch, const Matrix out, Index slot) {
+  constexpr Index band = 256;
+  const Index dim = pass.x.columns;
+  for (Index sum = patch.first_row; sum < patch.end_row;) {
+    const Index first = sum % dim;
+    const Index width = std::min({band, dim - first, patch.end_row - sum});
+    const Matrix group = pass.x.row_range(sum / dim * pass.size, pass.size);
+    std::array<double, band> totals{};
+    for (Index member = patch.first_column; member < patch.end_column; ++member) {
+      for (Index j = 0; j < width; ++j) totals[j] += group(member, first + j);
+    }
+    for (Index j = 0; j < width; ++j) out.set(sum++, slot, totals[j] / double(pass.size));
+  }
+}
+
 // Each pass goes to the fastest loop that suits it.
 
 template <class Pass>
 void sum_pass(const Pass& pass, const Patch& patch, const Matrix& out, Index slot) {
   if constexpr (std::is_same_v<Pass, backend::SquaredDistance> || std::is_same_v<Pass, backend::ComponentAlong>) {
     if (patch.end_column <= short_row) return sum_down_columns(pass, patch, out, slot);
+  } else if constexpr (std::is_same_v<Pass, backend::QuarticSquares>) {
+    if (pass.x.columns > short_row) return sum_down_columns(pass, patch, out, slot);
+  } else if constexpr (std::is_same_v<Pass, backend::PairedTransport>) {
+    if (pass.order == 1) return sum_loop(OfOrder<Pass, 1>{pass}, patch, out, slot);
+    if (pass.order == 2) return sum_loop(OfOrder<Pass, 2>{pass}, patch, out, slot);
+    if (pass.order == 3) return sum_loop(OfOrder<Pass, 3>{pass}, patch, out, slot);
   }
   sum_loop(pass, patch, out, slot);
+}
+
+void sum_pass(const backend::GroupMeans& pass, const Patch& patch, const Matrix& out, Index slot) {
+  group_loop(pass, patch, out, slot);
 }
 
 void sum_pass(const backend::AtMost& pass, const Patch& patch, const Matrix& out, Index slot) {
@@ -206,6 +250,8 @@ PatchShape shape_for(const backend::RowSumPass& pass, Index columns) {
 }
 
 void map_patch(const backend::MapPass& any_pass, const Patch& patch) {
+  const auto* power = std::get_if<backend::RaiseToPower>(&any_pass);
+  if (power != nullptr && power->exponent == 0.5 && patch.end_column == 1) return root_loop(*power, patch);
   std::visit([&](const auto& pass) { map_loop(pass, patch); }, any_pass);
 }
 

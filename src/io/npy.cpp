@@ -8,6 +8,7 @@
 #include <charconv>
 #include <cmath>
 #include <cstring>
+#include <functional>
 #include <limits>
 #include <utility>
 
@@ -21,6 +22,19 @@ double decode(const char* bytes) {
   T value;
   std::memcpy(&value, bytes, sizeof value);
   return double(value);
+}
+
+/// The usual file, in one loop. Nothing if a value is beyond `largest`.
+template <class T>
+std::vector<double> decode_within(std::string_view bytes, double largest) {
+  std::vector<double> values(bytes.size() / sizeof(T));
+  double beyond = 0;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    values[i] = decode<T>(&bytes[i * sizeof(T)]);
+    beyond = std::abs(values[i]) <= largest ? beyond : 1;
+  }
+  if (beyond != 0) values.clear();
+  return values;
 }
 
 double decode_half(const char* bytes) {
@@ -136,6 +150,15 @@ std::vector<double> NpyReader::read_rows(std::int64_t first, std::int64_t count,
   const std::int64_t draws = rows_ / chains_;
   const std::int64_t column_stride = by_column_ ? rows_ : 1;
   std::vector<double> values;
+  const bool takes_all =
+      width == columns_ && std::ranges::adjacent_find(chosen, std::greater_equal<>()) == chosen.end();
+  if (takes_all && !by_column_ && !swaps_bytes_) {
+    const std::string_view block = data_.substr(first * width * item_bytes_, count * width * item_bytes_);
+    if (decode_ == decode<float>) values = decode_within<float>(block, largest);
+    if (decode_ == decode<double>) values = decode_within<double>(block, largest);
+    file_.release(block);
+    if (!values.empty()) return values;
+  }
   values.reserve(count * width);
   for (std::int64_t row = first; row < first + count; ++row) {
     // Rows go chain by chain, though Fortran order stores the chains of one draw together.

@@ -1,12 +1,14 @@
 #include "io/table.hpp"
 
 #include <fmt/core.h>
+#include <sys/mman.h>
 
 #include <mixula/error.hpp>
 
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <memory>
 #include <utility>
 
 #include "input/host_memory.hpp"
@@ -47,8 +49,8 @@ Table read_npy_table(const MappedFile& file, const Selection& selection) {
   }
   Table table{.names = {}, .rows = array.rows(), .columns = std::ssize(chosen), .values = {}};
   if (array.chains() > 1) table.draws_per_chain = table.rows / array.chains();
-  table.values.reserve(table.rows * table.columns);
-  constexpr std::int64_t values_at_once = std::int64_t{1} << 20;
+  table.values = room_for_values(table.rows * table.columns);
+  constexpr std::int64_t values_at_once = std::int64_t{1} << 18;
   const std::int64_t rows_at_once = std::max<std::int64_t>(1, values_at_once / array.columns());
   for (std::int64_t first = 0; first < table.rows; first += rows_at_once) {
     const std::vector<double> block =
@@ -64,6 +66,16 @@ void require_room_for_table(std::int64_t rows, std::int64_t columns) {
   require_host_memory(sizeof(double) * double(rows) * double(columns),
                       fmt::format("reading {} rows of {} columns", rows, columns),
                       "choose fewer columns, or thin the rows");
+}
+
+std::vector<double> room_for_values(std::int64_t count) {
+  constexpr std::size_t huge_page = 2 << 20;
+  std::vector<double> values;
+  values.reserve(count);
+  void* start = values.data();
+  std::size_t bytes = count * sizeof(double);
+  if (std::align(huge_page, huge_page, start, bytes) != nullptr) madvise(start, bytes, MADV_HUGEPAGE);
+  return values;
 }
 
 Table read_table(const std::filesystem::path& file, const Selection& selection) {

@@ -25,6 +25,9 @@ struct Selection {
 /// Throws InputError unless the values of such a table fit in memory.
 void require_room_for_table(std::int64_t rows, std::int64_t columns);
 
+/// Empty, with that capacity on huge pages, which spare a large table most of its page faults.
+std::vector<double> room_for_values(std::int64_t count);
+
 /// Throws InputError, naming the file, and the line and column of a bad cell.
 Table read_table(const std::filesystem::path& file, const Selection& selection = {});
 

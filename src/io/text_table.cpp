@@ -1,7 +1,6 @@
 #include "io/text_table.hpp"
 
 #include <fmt/core.h>
-#include <sys/mman.h>
 
 #include <algorithm>
 #include <atomic>
@@ -40,18 +39,6 @@ std::vector<Chunk> cut_at_lines(std::string_view text) {
   return chunks;
 }
 
-/// One thread writes the zeros, and on small pages its faults would take a quarter of the time of the whole read.
-std::vector<double> zeros_on_huge_pages(std::size_t count) {
-  constexpr std::size_t huge_page = 2 << 20;
-  std::vector<double> values(1);
-  values.reserve(count);
-  void* start = values.data();
-  std::size_t bytes = count * sizeof(double);
-  if (std::align(huge_page, huge_page, start, bytes) != nullptr) madvise(start, bytes, MADV_HUGEPAGE);
-  values.resize(count);
-  return values;
-}
-
 std::string fault_in(std::string_view cell) {
   if (cell.empty()) return "is empty; fill it in, delete the row or leave the column out";
   const auto holding = [&](std::string_view fault) { return fmt::format("holds {}, {}", excerpt(cell), fault); };
@@ -75,7 +62,8 @@ class RowReader {
     std::vector<Chunk> chunks = cut_at_lines(text);
     Table table{.names = {}, .rows = count_rows(chunks), .columns = width_, .values = {}};
     require_room_for_table(table.rows, width_);
-    table.values = zeros_on_huge_pages(table.rows * width_);
+    table.values = room_for_values(table.rows * width_);
+    table.values.resize(table.rows * width_);
     convert_rows(chunks, table.values.data());
 
     DecimalMarks marks;

@@ -26,7 +26,8 @@ ChainHistory::ChainHistory(const Context& context)
 
 void ChainHistory::record() {
   const Matrix& x = context_.states.own;
-  context_.device.map(x.rows, x.columns, backend::AddDraw{x, double(++draws_), means_, squares_});
+  context_.device.map(x.rows, x.columns,
+                      backend::AddDraw{x, double(++draws_), means_.as<double>(), squares_.as<double>()});
 }
 
 std::vector<ColumnMoments> ChainHistory::by_chain(const Matrix& x) const {

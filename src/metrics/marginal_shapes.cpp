@@ -19,21 +19,24 @@ struct Shape {
   std::array<double, 5> influence;
 };
 
-Readings shape_readings(const Context& context, const char* method, Shape (*shape_of)(double third, double fourth)) {
+Readings shape_readings(const Context& context, StateMoments& moments, const char* method,
+                        Shape (*shape_of)(double third, double fourth)) {
   const Spread& x = context.states;
   const auto n = double(x.rows);
   Readings readings;
-  std::vector<double> quartics;
-  for (const ColumnMoments& column : column_moments(context, x)) {
+  std::vector<double> quartics(QuarticSquares::width * x.columns);
+  for (const ColumnMoments& column : moments.columns()) {
+    const Index j = std::ssize(readings);
     const double sd = std::sqrt(column.variance * (n - 1) / n);
     const Shape shape = shape_of(column.third / std::pow(sd, 3), column.fourth / std::pow(sd, 4));
     const char* obstacle = sd > 0 ? "overflows float64" : "the coordinate does not vary";
     readings.push_back(std::isfinite(shape.value) ? Reading{.value = shape.value, .method = method}
                                                   : Reading{.method = obstacle});
-    quartics.push_back(column.mean);
-    for (int k = 0; k < std::ssize(shape.influence); ++k) quartics.push_back(shape.influence[k] / std::pow(sd, k));
+    quartics[j] = column.mean;
+    for (int k = 0; k < std::ssize(shape.influence); ++k)
+      quartics[(k + 1) * x.columns + j] = shape.influence[k] / std::pow(sd, k);
   }
-  const auto [placed, sums] = context.workspace.carve(extents(x.columns, QuarticSquares::width), extents(x.columns));
+  const auto [placed, sums] = context.workspace.carve(extents(QuarticSquares::width, x.columns), extents(x.columns));
   upload(context.device, quartics, placed);
   context.device.sum_rows(x.columns, x.own.rows, QuarticSquares{x.own, placed.as<double>()}, sums);
   std::vector<double> squares = download(context.device, sums);
@@ -66,14 +69,14 @@ struct Bracket {
 
 }  // namespace
 
-Readings skewness(const Context& context) {
-  return shape_readings(context, "sample skewness", [](double third, double /*fourth*/) {
+Readings skewness(const Context& context, StateMoments& moments) {
+  return shape_readings(context, moments, "sample skewness", [](double third, double /*fourth*/) {
     return Shape{third, {third / 2, -3, -1.5 * third, 1, 0}};
   });
 }
 
-Readings excess_kurtosis(const Context& context) {
-  return shape_readings(context, "sample excess kurtosis", [](double third, double fourth) {
+Readings excess_kurtosis(const Context& context, StateMoments& moments) {
+  return shape_readings(context, moments, "sample excess kurtosis", [](double third, double fourth) {
     return Shape{fourth - 3, {fourth, -4 * third, -2 * fourth, 0, 1}};
   });
 }

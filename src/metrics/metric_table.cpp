@@ -109,8 +109,9 @@ Metric by_coordinate(CatalogEntry entry, Reading (ColumnMoments::*read)() const)
   return {std::move(entry), Input::sample, estimate, Rows::per_coordinate};
 }
 
-Metric of_shape(CatalogEntry entry, Readings (*estimate)(const Context&), Rows rows = Rows::per_coordinate) {
-  return {std::move(entry), Input::sample, [estimate](Estimators& all) { return estimate(all.context()); }, rows};
+Metric of_shape(CatalogEntry entry, Readings (*estimate)(const Context&, StateMoments&)) {
+  return {std::move(entry), Input::sample,
+          [estimate](Estimators& all) { return estimate(all.context(), all.moments()); }, Rows::per_coordinate};
 }
 
 Metric over_time(CatalogEntry entry, Input input, Readings (ChainHistory::*read)() const,
@@ -151,8 +152,10 @@ std::vector<Metric> make_table() {
           {{"covariance", "Cov(x_i, x_j), a row for each j <= i"}, Input::covariance, covariance, Rows::per_pair}),
       or_weighted(&W::skewness, of_shape({"skewness", "of each coordinate"}, skewness)),
       or_weighted(&W::kurtosis, of_shape({"kurtosis", "of each coordinate, less 3"}, excess_kurtosis)),
-      or_weighted(&W::quantiles, of_shape({"quantiles", "of each coordinate, at the levels of the key quantiles"},
-                                          quantiles, Rows::per_quantile)),
+      or_weighted(&W::quantiles, {{"quantiles", "of each coordinate, at the levels of the key quantiles"},
+                                  Input::sample,
+                                  [](Estimators& all) { return quantiles(all.context()); },
+                                  Rows::per_quantile}),
       or_weighted(&W::r2, single({"r2", "E |x|^2"}, Input::sample,
                                  [](E& all) { return norm_moment(all.context(), all.context().states, 0, 2); })),
       or_weighted(&W::m_s, single({"m_s", "E (1 + |x|^2)^(s/2), s = moment_order"}, Input::sample,

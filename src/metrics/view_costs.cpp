@@ -45,7 +45,7 @@ std::vector<double> costs_between(backend::Device& device, const backend::Weight
 }  // namespace
 
 backend::RowSumPass transport_between(const Matrix& a, const Matrix& b, double order) {
-  if (a.columns == b.columns && order == 2) return backend::SquaredGap{a, b};
+  if (a.columns == b.columns) return backend::PairedTransport{a, b, order};
   return a.columns >= b.columns ? backend::SortedTransport{a, b, order} : backend::SortedTransport{b, a, order};
 }
 

@@ -26,11 +26,16 @@ Dense transposed(const Dense& a) { return from_eigen(to_eigen(a).transpose()); }
 
 Dense gram(const Dense& a) { return product(transposed(a), a); }
 
-std::vector<double> centre_columns(Dense& a) {
+std::vector<double> column_means(const Dense& a) {
   std::vector<double> means(a.columns);
   for (Index i = 0; i < a.rows; ++i) {
     for (Index j = 0; j < a.columns; ++j) means[j] += (a(i, j) - means[j]) / double(i + 1);
   }
+  return means;
+}
+
+std::vector<double> centre_columns(Dense& a) {
+  std::vector<double> means = column_means(a);
   for (Index i = 0; i < a.rows; ++i) {
     for (Index j = 0; j < a.columns; ++j) a(i, j) -= means[j];
   }

@@ -24,6 +24,7 @@ struct Dense {
 [[nodiscard]] Dense transposed(const Dense& a);
 /// a^T a
 [[nodiscard]] Dense gram(const Dense& a);
+[[nodiscard]] std::vector<double> column_means(const Dense& a);
 /// Subtracts each column's mean, and returns the means.
 std::vector<double> centre_columns(Dense& a);
 

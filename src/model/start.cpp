@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "input/checks.hpp"
-#include "input/host_memory.hpp"
 #include "io/sample_file.hpp"
 #include "model/parameters.hpp"
 
@@ -44,11 +43,12 @@ Start file(Parameters& parameters, const Target& target, Index dim, double /*wid
   io::Table& table = given.points;
   parameters.require(table.columns == dim, "path", fmt::format("it has {} columns, but dim = {}", table.columns, dim));
   const auto sample = std::make_shared<Dense>(Dense{table.rows, dim, std::move(table.values)});
-  require_host_memory(8 * double(sample->values.size()), "a working copy of init.path", "use a file with fewer rows");
-  Dense offsets = *sample;
-  std::vector<double> mean = centre_columns(offsets);
-  const auto [least, most] = std::ranges::minmax(offsets.values);
-  return {.mean = std::move(mean), .sigma = std::max(-least, most) / 3, .sample = sample};
+  std::vector<double> mean = column_means(*sample);
+  std::vector<double> reach(dim);
+  for (Index i = 0; i < sample->rows; ++i) {
+    for (Index j = 0; j < dim; ++j) reach[j] = std::max(reach[j], std::abs((*sample)(i, j) - mean[j]));
+  }
+  return {.mean = std::move(mean), .sigma = std::ranges::max(reach) / 3, .sample = sample};
 }
 
 struct StartRow {
