@@ -83,4 +83,6 @@ mixula_configure(mixula_program)
 mixula_compile_by_folder(mixula_program 1)
 set_target_properties(mixula_program PROPERTIES OUTPUT_NAME mixula)
 target_link_libraries(mixula_program PRIVATE mixula CLI11::CLI11 fmt::fmt)
+# It only parses flags and prints, and CLI11 is slow to optimise.
+target_compile_options(mixula_program PRIVATE $<$<CONFIG:Release>:-O1>)
 add_subdirectory(mpi)

@@ -119,6 +119,8 @@ TEST_F(ShortOfMemory, SoAreFiles) {
   const std::string rows = copies_of(fmt::format("[{}],", row), 10'000);
   const std::string spec = folder.write("dense.toml", fmt::format("potential.covariance = [{}]", rows));
   expect_refusal(one_step + spec, "dense.toml needs 0.16 GB");
+  const std::string deep = fmt::format("{} = 1", fmt::join(std::string(100'000, 'a'), "."));
+  expect_refusal(one_step + folder.write("deep.toml", deep).string(), "a key has over 1000 parts");
 }
 
 TEST(Limits, AnArrayOrASpecIsJudgedByItsSizeBeforeItIsRead) {

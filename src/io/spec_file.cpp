@@ -134,11 +134,24 @@ void read(std::string_view key, const toml::node& node, Component& component) {
   if (component.name.empty()) throw InputError(fmt::format("{}.name is not set", key));
 }
 
+/// toml++ limits the nesting of values, but follows a dotted key until the stack ends.
+void refuse_deep_keys(std::string_view text, const std::filesystem::path& path) {
+  constexpr int most_dots = 1000;
+  int dots = 0;
+  for (const char letter : text) {
+    if (std::string_view("\n,=*+/").find(letter) != std::string_view::npos) dots = 0;
+    if (letter == '.' && ++dots > most_dots) {
+      throw InputError(fmt::format("cannot read the spec {}: a key has over {} parts", path.string(), most_dots));
+    }
+  }
+}
+
 toml::table parse_file(const std::filesystem::path& path) {
   const std::string text = io::read_text_file(path, "the spec");
   constexpr double bytes_a_value = 160;
   require_host_memory(bytes_a_value * double(std::ranges::count(text, ',')), "reading the spec " + path.string(),
                       "shorten its lists");
+  refuse_deep_keys(text, path);
   try {
     return toml::parse(text);
   } catch (const toml::parse_error& error) {
