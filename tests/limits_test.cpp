@@ -119,8 +119,14 @@ TEST_F(ShortOfMemory, SoAreFiles) {
   const std::string rows = copies_of(fmt::format("[{}],", row), 10'000);
   const std::string spec = folder.write("dense.toml", fmt::format("potential.covariance = [{}]", rows));
   expect_refusal(one_step + spec, "dense.toml needs 0.16 GB");
-  const std::string deep = fmt::format("{} = 1", fmt::join(std::string(100'000, 'a'), "."));
-  expect_refusal(one_step + folder.write("deep.toml", deep).string(), "a key has over 1000 parts");
+}
+
+TEST(Limits, AKeyOfVeryManyPartsIsRefused) {
+  const Scratch folder;
+  const std::string deep = copies_of("a.", 100'000) + "a = 1";
+  const Outcome outcome = Program("run " + folder.write("deep.toml", deep).string()).wait();
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, HasSubstr("a key has over 1000 parts"));
 }
 
 TEST(Limits, AnArrayOrASpecIsJudgedByItsSizeBeforeItIsRead) {
