@@ -164,6 +164,13 @@ TEST_P(Coupled, AMixtureHasAGradientFarFromEveryModeAndAtEachCentre) {
   }
 }
 
+TEST_P(Coupled, AMixturesGradientKeepsItsDigitsBesideAFarCusp) {
+  const Component far{"mixture", {{"centres", Parameter::matrix({{1000, 0}, {-1000, 0}})}, {"exponents", 1.5}}};
+  Ensemble ensemble(
+      here({.potential = far, .init = {"point", {{"at", {1000, 1e-6}}}}, .chains = 1, .step_size = 0.01}));
+  EXPECT_NEAR(measured(ensemble, "grad_norm").value, 1e-3, 1e-3 * 64 * epsilon());
+}
+
 MIXULA_ON_EACH_PLATFORM(Coupled);
 
 TEST(InstructionSets, EachRunsCoupledPotentials) {

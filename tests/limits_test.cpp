@@ -71,6 +71,8 @@ TEST_F(ControlGroups, Version1IsFoundAmongOtherControllers) {
   put("groups/both/jobs/memory.usage_in_bytes", "4000\n");
   put("groups/both/jobs/memory.stat", "inactive_file 7\ntotal_inactive_file 2000\ntotal_active_file 500\n");
   EXPECT_EQ(left(), 3500);
+  put("groups/both/jobs/memory.kmem.usage_in_bytes", "300\n");
+  EXPECT_EQ(left(), 3800);
 }
 
 TEST_F(ControlGroups, AContainerSeesItsOwnGroupAtTheTopOfTheMount) {

@@ -70,8 +70,11 @@ double HostMemory::Group::used() const {
   const std::optional<double> cached = is_version_2
                                            ? sum_in(figures, {"active_file", "inactive_file", "slab_reclaimable"})
                                            : sum_in(figures, {"total_active_file", "total_inactive_file"});
+  if (!cached) return 0;
+  // Version 1 does not say how much of the kernel's share it could drop, which is usually most.
+  const double kernel = is_version_2 ? 0 : first_number_in(folder / "memory.kmem.usage_in_bytes", 0);
   const double charged = first_number_in(folder / (is_version_2 ? "memory.current" : "memory.usage_in_bytes"), 0);
-  return std::max(0.0, charged - cached.value_or(0));
+  return std::max(0.0, charged - *cached - kernel);
 }
 
 HostMemory::HostMemory(fs::path root) : root_(std::move(root)) {

@@ -17,24 +17,23 @@ struct Mixture : Summed {
   template <class At, class Real = typename At::Real>
   MIXULA_HD Real evaluate(const At& at) const {
     constexpr int together = 4;
-    Sum<Real> sum{Real(-Maths<typename Maths<Real>::Scalar>::largest), Real(0), Real(0)};
+    Sum<Real> sum{Real(-Maths<typename Maths<Real>::Scalar>::largest), Real(0)};
     at.set_gradient([](Real /*x*/, int /*j*/) MIXULA_INLINE_LAMBDA { return Real(0); });
     int k = 0;
     for (; k + together <= count; k += together) add<together>(at, k, sum);
     for (; k < count; ++k) add<1>(at, k, sum);
     // Where every term has overflowed there is no mass, and the chain diverges on the NaN.
     const Real share = reciprocal(sum.mass);
-    at.update_gradient([&](Real x, int /*j*/, Real g) MIXULA_INLINE_LAMBDA { return share * fma(sum.pull, x, g); });
+    at.update_gradient([&](Real /*x*/, int /*j*/, Real g) MIXULA_INLINE_LAMBDA { return share * g; });
     return Real(-ln2) * (sum.top + log2(sum.mass));
   }
 
  private:
-  /// 2^top times mass. On the same scale, the gradient so far is pull times x, plus what its vector holds.
+  /// 2^top times mass. The gradient so far is on the same scale.
   template <class Real>
   struct Sum {
     Real top;
     Real mass;
-    Real pull;
   };
 
   /// Several components share one pass over the gradient.
@@ -63,19 +62,18 @@ struct Mixture : Summed {
       top = max(top, levels[i]);
     }
     const Real kept = exp2_flushing(sum.top - top);
-    sum = {top, sum.mass * kept, sum.pull * kept};
+    sum = {top, sum.mass * kept};
     MIXULA_UNROLL_ON_DEVICE
     for (int i = 0; i < Count; ++i) {
       const Real weight = exp2_flushing(levels[i] - top);
       sum.mass = sum.mass + weight;
-      pulls[i] = -weight * pulls[i];
-      sum.pull = sum.pull - pulls[i];
+      pulls[i] = weight * pulls[i];
     }
     const Table places = centres;
-    at.update_gradient([&](Real /*x*/, int j, Real g) MIXULA_INLINE_LAMBDA {
+    at.update_gradient([&](Real x, int j, Real g) MIXULA_INLINE_LAMBDA {
       g = kept * g;
       MIXULA_UNROLL
-      for (int i = 0; i < Count; ++i) g = fma(pulls[i], places.at<Real>(first + i, j), g);
+      for (int i = 0; i < Count; ++i) g = fma(pulls[i], x - places.at<Real>(first + i, j), g);
       return g;
     });
   }
