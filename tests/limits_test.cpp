@@ -53,6 +53,7 @@ TEST_F(ControlGroups, TheTightestOfNestedGroupsCountsLessWhatItUses) {
   put("groups/slurm/job 7/memory.stat", "anon 900\nfile 3100\nshmem 100\ninactive_file 2000\nactive_file 1000\n");
   EXPECT_EQ(left(), 4000);
   put("groups/slurm/memory.max", "7000\n");
+  put("groups/slurm/memory.stat", "inactive_file 0\n");
   put("groups/slurm/memory.current", "6500\n");
   EXPECT_EQ(left(), 500);
   put("groups/slurm/memory.current", "7100\n");
