@@ -142,10 +142,11 @@ TEST_F(CudaMemory, ALaterMeasurementAllocatesNothingAndCopiesOnlyResults) {
     EXPECT_EQ(twice.at("pinned_allocations"), once.at("pinned_allocations"));
     return double(twice.at("device_to_host").at("bytes")) - double(once.at("device_to_host").at("bytes"));
   };
-  const double of_few = copied_by_a_later_one(256);
+  const double of_few = copied_by_a_later_one(512);
   EXPECT_GT(of_few, 0);
-  // Less than a float for each added chain. It is not zero, since sinkhorn's iterations follow the data.
-  EXPECT_LT(copied_by_a_later_one(1024) - of_few, 4 * (1024 - 256));
+  // Less than a float for each added chain. It is not zero, since sinkhorn's iterations follow the data, and a sketch
+  // of order statistics grows towards its 129 ranks.
+  EXPECT_LT(copied_by_a_later_one(2048) - of_few, 4 * (2048 - 512));
 }
 
 }  // namespace
