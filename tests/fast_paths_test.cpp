@@ -220,9 +220,9 @@ TEST(NullCosts, HaveTheLawOfWholeSortedSamples) {
   constexpr int samples = 2000;
   const model::TabulatedLaw law = tabulated_normal();
   for (const Index n : {1, 5, 256, 1000}) {
-    std::vector<double> quantiles;
+    std::vector<double> quantiles(n);
     for (Index i = 0; i < n; ++i) {
-      quantiles.push_back(model::normal_score((double(i) + 0.5) / double(n), (double(n - i) - 0.5) / double(n)));
+      quantiles[i] = model::normal_score((double(i) + 0.5) / double(n), (double(n - i) - 0.5) / double(n));
     }
     const std::vector<double> null = metrics::simulate_null_costs(law, n, 2);
     std::vector<double> costs(samples);

@@ -35,7 +35,7 @@ MIXULA_VECTORISED void write_counted(Real* next, Index size, std::span<const std
     for (std::int32_t i = 0; i < length; ++i) {
       const Real value = values[i];
       const Index count = counts[first + i];
-      if (count <= Copies && end - next >= Copies) [[likely]] {
+      if (__builtin_expect(count <= Copies && end - next >= Copies, 1)) {
         for (Index copy = 0; copy < Copies; ++copy) next[copy] = value;
       } else {
         std::fill_n(next, count, value);

@@ -82,7 +82,8 @@ void sum_products(const ProductTask& task) {
   T* a = task.mirrored ? b : b + band_rows * band_columns;
   double* totals = task.out + Index{band_columns} * band_columns;
   const auto clear = [&](double* row) { __builtin_memset(row, 0, sizeof(double) * padded<T>(task.b.columns)); };
-  for (Index i = 0; i < (task.a.columns + together - 1) / together * together; ++i) clear(task.out + i * band_columns);
+  const int rows_in_use = (task.a.columns + together - 1) / together * together;
+  for (Index i = 0; i < rows_in_use; ++i) clear(task.out + i * band_columns);
   clear(totals);
 
   for (Index first = 0; first < task.rows; first += band_rows) {
