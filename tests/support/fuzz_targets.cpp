@@ -157,6 +157,9 @@ std::vector<std::string> npy_samples() {
 }  // namespace
 
 const std::vector<FuzzTarget>& fuzz_targets() {
+  constexpr const char* stan_sample =
+      "0# stan_version_major = 2\n# save_warmup = true\n# num_warmup = 1\n# thin = 1\nlp__,chain,b.1,b.2\n1,1,2,3\n"
+      "# Adaptation terminated\n4,1,5,6\n";
   static const std::vector<FuzzTarget> targets{
       {"formula",
        fuzz_formula,
@@ -169,8 +172,7 @@ const std::vector<FuzzTarget>& fuzz_targets() {
        {"0a,b\n1.5,2\n-3e-2,4\n", "1\xEF\xBB\xBFsep=;\r\nTitle\r\n\r\n\"x\"\"\";y\r\n1,5;TRUE\r\n2,25;0\r\n",
         "2# a b c\n1.00e+00 2.00e+00 3.00e+00\n4.00e+00 5.00e-01 6.00e+00 # note\n",
         "3\"a\"\t\"b[1,2]\"\t\"b[0,1]\"\n\"1\"\t0.5\t2\t3\n\"2\"\t7\t1\t0\n", "0,0,1\r0,0.5,1.5\r1,2.5,3.5\r",
-        ("0# stan_version_major = 2\n# save_warmup = true\n# num_warmup = 1\n# thin = 1\nlp__,chain,b.1,b.2\n1,1,2,3\n"
-         "# Adaptation terminated\n4,1,5,6\n")}},
+        stan_sample}},
       {"checkpoint", fuzz_checkpoint, checkpoint_samples()},
   };
   return targets;
