@@ -70,9 +70,12 @@ Views ReferenceDistances::views_of(View view) {
     Views views =
         random_directions(device, centre_.get(), backend::extents(context_.spec.directions, x.columns, x.scalar_bytes),
                           context_.spec.seed);
-    // Rounding adds grain^2 / 6 to a cost that noise alone makes about three times that of the mean's error. So it
-    // moves a distance by 1e-4 of the floor.
-    views.grain = std::sqrt(3.6e-3 * noise_of_mean() / double(x.columns));
+    // Rounding adds grain^2 / 6 to a cost that noise alone makes about three times that of the mean's error, and so
+    // moves a distance by 1e-4 of the floor. That needs many rows for the errors to cancel, and float64 asks for none.
+    constexpr Index fewest_rows = 3000;
+    if (x.scalar_bytes == sizeof(float) && std::min(x.rows, reference_.even.rows) >= fewest_rows) {
+      views.grain = std::sqrt(3.6e-3 * noise_of_mean() / double(x.columns));
+    }
     return views;
   }
   return coordinates(device, view == View::all_coordinates ? x.columns : std::min(x.columns, most_marginals));
