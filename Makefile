@@ -29,7 +29,7 @@ sanitize-build:
 fuzz:
 	@scripts/install-packages build
 	@scripts/install-packages fuzz
-	cmake -S tests/fuzz -B build-fuzz -G Ninja -DCMAKE_CXX_COMPILER=clang++-14
+	cmake -S tests/fuzz -B build-fuzz -G Ninja -DCMAKE_CXX_COMPILER=clang++-22
 	cmake --build build-fuzz
 	cd build-fuzz && for target in $(FUZZ); do \
 	  ./mixula_fuzz --$$target $$target -max_total_time=$(FUZZ_SECONDS) -max_len=2048 -timeout=20 || exit; \

@@ -7,15 +7,16 @@
 #include <fstream>
 #include <random>
 
+#include "../tests/support/random.hpp"
+
 namespace mixula::bench {
 namespace {
 
 std::vector<std::vector<double>> normal_rows(int rows, int columns) {
   std::mt19937_64 random(rows);
-  std::normal_distribution<double> normal;
   std::vector<std::vector<double>> values(rows, std::vector<double>(columns));
   for (auto& row : values) {
-    for (double& value : row) value = normal(random);
+    for (double& value : row) value = test::draw_normal(random);
   }
   return values;
 }

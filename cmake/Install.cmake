@@ -1,11 +1,5 @@
 # A package that works wherever it is moved: the program, the library, its headers, the examples and the manual.
 include(CMakePackageConfigHelpers)
-include(GNUInstallDirs)
-
-file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set_property(TARGET mixula_program APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${to_libraries}")
-# This adds the toolkit's folder, which the loader seldom knows. LD_LIBRARY_PATH comes before it.
-set_target_properties(mixula mixula_program PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 
 install(TARGETS mixula EXPORT mixula-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(TARGETS mixula_program)

@@ -1,15 +1,11 @@
-# The language level, warnings and private include paths of the project's own targets.
+# The language level, warnings and private include paths of the project's own targets. What nvcc reads is C++20.
 function(mixula_configure target)
-  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_compile_features(${target} PRIVATE cxx_std_23 $<$<BOOL:${MIXULA_WITH_CUDA}>:cuda_std_20>)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
   target_compile_options(${target} PRIVATE
     "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wpedantic;-fno-math-errno>"
-    # CMake 3.25.1 cannot ask nvcc for C++20 itself.
-    "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;-Xcompiler=-Wall,-Wextra>")
-  if(MIXULA_WERROR)
-    target_compile_options(${target} PRIVATE
-      "$<$<COMPILE_LANGUAGE:CXX>:-Werror>" "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>")
-  endif()
+    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra>")
+  set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR ${MIXULA_WERROR})
 endfunction()
 
 # Compiles the target's C++ files a folder at a time, in up to `parts` pieces. Parsing headers and instantiating their
@@ -44,7 +40,7 @@ else()
   set(MIXULA_INSTRUCTION_SETS baseline)
 endif()
 # Without it GCC finishes one vector's chain of operations before it starts the next.
-set(MIXULA_SIMD_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-fschedule-insns;-fsched-pressure>")
+set(MIXULA_SIMD_OPTIONS -fschedule-insns -fsched-pressure)
 
 # Compiles `source` into `target` once per instruction set. Each copy defines the symbol <set>_<table>, which it knows
 # as MIXULA_SIMD_TABLE.

@@ -10,19 +10,19 @@ foreach(source IN LISTS simd_sources)
   cmake_path(GET source STEM table)
   mixula_add_simd_source(mixula ${source} ${table})
 endforeach()
-set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
-set_target_properties(mixula PROPERTIES DEFINE_SYMBOL "" LINK_DEPENDS ${exports}
+mixula_link_shared(mixula)
+set_target_properties(mixula PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-target_link_options(mixula PRIVATE LINKER:--version-script=${exports} LINKER:-Bsymbolic-functions)
+target_compile_features(mixula INTERFACE cxx_std_20)
 set_source_files_properties(study/catalog.cpp PROPERTIES COMPILE_DEFINITIONS MIXULA_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(cpu/counting_sort.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 set_source_files_properties(cpu/pass_loops.cpp PROPERTIES COMPILE_OPTIONS
-  "-fassociative-math;-fno-signed-zeros;-fno-trapping-math;$<$<CXX_COMPILER_ID:GNU>:--param=max-unswitch-insns=500>")
+  "-fassociative-math;-fno-signed-zeros;-fno-trapping-math;--param=max-unswitch-insns=500")
 # Threads would make the rounding of Eigen's products depend on their number.
 target_compile_definitions(mixula PRIVATE EIGEN_DONT_PARALLELIZE)
 target_include_directories(mixula PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(mixula PRIVATE
-  Boost::headers Eigen3::Eigen fmt::fmt hwy::hwy hwy::hwy_contrib nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX
+  Boost::headers Eigen3::Eigen fmt::fmt hwy::hwy hwy::hwy_contrib nlohmann_json::nlohmann_json
   tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
 
 set(flags_by_set "")
@@ -70,7 +70,6 @@ if(MIXULA_WITH_CUDA)
   target_sources(mixula PRIVATE ${cuda_sources} study/cuda_meter.cpp)
   target_include_directories(mixula PRIVATE ${PROJECT_SOURCE_DIR}/kernels)
   target_link_libraries(mixula PUBLIC $<BUILD_INTERFACE:CUDA::cudart> PRIVATE CUDA::nvrtc)
-  target_compile_options(mixula INTERFACE "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>")
 else()
   target_sources(mixula PRIVATE cuda/without_cuda.cpp)
 endif()
@@ -80,6 +79,7 @@ mixula_compile_by_folder(mixula 1)
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(mixula_program ${cli_sources})
 mixula_configure(mixula_program)
+mixula_link_statically(mixula_program)
 mixula_compile_by_folder(mixula_program 1)
 set_target_properties(mixula_program PROPERTIES OUTPUT_NAME mixula)
 target_link_libraries(mixula_program PRIVATE mixula CLI11::CLI11 fmt::fmt)

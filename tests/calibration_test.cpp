@@ -6,6 +6,7 @@
 
 #include "support/backends.hpp"
 #include "support/files.hpp"
+#include "threads/thread_pool.hpp"
 
 namespace mixula::test {
 namespace {
@@ -23,13 +24,13 @@ std::map<std::string, Tally> over_seeds(Spec spec) {
   std::vector<std::vector<Estimate>> runs(seeds);
   spec.backend = Backend::cpu;
   spec.threads = 1;
-#pragma omp parallel for schedule(dynamic) firstprivate(spec)
-  for (int seed = 0; seed < seeds; ++seed) {
-    spec.seed = seed;
-    Ensemble ensemble(spec);
-    ensemble.advance(spec.steps);
-    runs[seed] = ensemble.measure(spec.metrics);
-  }
+  for_each_index(seeds, threads_for(0), [&](std::size_t seed) {
+    Spec own = spec;
+    own.seed = seed;
+    Ensemble ensemble(own);
+    ensemble.advance(own.steps);
+    runs[seed] = ensemble.measure(own.metrics);
+  });
   std::map<std::string, Tally> tallies;
   for (const std::vector<Estimate>& run : runs) {
     for (const Estimate& estimate : run) {

@@ -66,7 +66,7 @@ TEST_P(Compare, AgreesWithPotAndSciPy) {
        between(file(x.points, x.weights.values), file(y.points, y.weights.values), {.metrics = metrics})) {
     expect_stored("weighted " + estimate.metric, Figures(estimate).value);
     EXPECT_THAT(estimate.method, Not(HasSubstr("(rows thinned")));
-    EXPECT_EQ(estimate.method.find("error and floor from rows thinned") != std::string::npos,
+    EXPECT_EQ(estimate.method.contains("error and floor from rows thinned"),
               estimate.metric[0] == 'w');
   }
   metrics.insert(metrics.end(), {"skewness", "kurtosis", "quantiles", "kl_gaussian", "bures"});
@@ -216,7 +216,7 @@ TEST_F(CompareFiles, EveryMetricOfOddSamplesIsANumberOrSaysWhyNot) {
         SCOPED_TRACE(estimate.metric + " of " + a.path.string() + " against " + b.path.string());
         EXPECT_THAT(estimate.method, AllOf(Not(testing::IsEmpty()), Not(HasSubstr(","))));
         EXPECT_TRUE(std::isfinite(estimate.value.value_or(0)));
-        EXPECT_TRUE(estimate.value || estimate.method.find("against") == std::string::npos) << estimate.method;
+        EXPECT_TRUE(estimate.value || !estimate.method.contains("against")) << estimate.method;
       }
     }
   }

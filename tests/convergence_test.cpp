@@ -8,6 +8,7 @@
 
 #include "support/sweeps.hpp"
 #include "sweep/power_law.hpp"
+#include "support/random.hpp"
 
 namespace mixula::test {
 namespace {
@@ -41,13 +42,12 @@ std::string advice_in(const std::string& note) {
 
 TEST(PowerLaw, IntervalsCoverRandomExponents) {
   std::mt19937 random(2);
-  std::normal_distribution<double> normal;
   int covered = 0;
   for (int round = 0; round < 400; ++round) {
-    const double exponent = normal(random);
+    const double exponent = draw_normal(random);
     std::vector<sweeping::Observation> observations;
     for (const double x : {1.0, 3.0, 4.0, 20.0}) {
-      const double y = std::pow(x, exponent) * std::exp(0.1 / x * normal(random));
+      const double y = std::pow(x, exponent) * std::exp(0.1 / x * draw_normal(random));
       observations.push_back({x, [=](double errors) { return y * std::exp(0.1 / x * errors); }});
     }
     const Slope slope = sweeping::fit_power_law(observations);

@@ -7,6 +7,7 @@
 
 #include "support/backends.hpp"
 #include "support/files.hpp"
+#include "support/random.hpp"
 
 namespace mixula::test {
 namespace {
@@ -31,9 +32,8 @@ class Estimates : public OnEachPlatform {
   }
 
   std::vector<double> normals(std::int64_t count, double mean = 0, double sd = 1) {
-    std::normal_distribution law(mean, sd);
     std::vector<double> values(count);
-    for (double& value : values) value = float(law(random_));
+    for (double& value : values) value = float(mean + sd * draw_normal(random_));
     return values;
   }
 

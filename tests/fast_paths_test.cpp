@@ -34,7 +34,7 @@ class FastPaths : public testing::TestWithParam<Precision> {
     }
   }
 
-  Index between(Index least, Index most) { return std::uniform_int_distribution(least, most)(random_); }
+  Index between(Index least, Index most) { return least + Index(random_() % Seed(most - least + 1)); }
   Points normals(Index rows, Index columns) { return normal_points(rows, columns, random_()); }
 
   static void expect_plain_sums(Bench& bench, Index rows, Index columns, const auto& pass) {

@@ -1,10 +1,10 @@
 # Includes point one way: a file may include only its own layer and those before it. The folders of a layer are joined
 # by +. Run it with: cmake -P tests/include_order.cmake
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 set(layers
   include/mixula/maths include/mixula/random include/mixula/potentials include/mixula/schemes
   include/mixula+include/mixula/kernels
-  src/input src/io src/report src/formula src/backend src/ranks src/mpi src/cpu src/cuda+kernels
+  src/threads src/input src/io src/report src/formula src/backend src/ranks src/mpi src/cpu src/cuda+kernels
   src/model src/tuning src/theory src/metrics src/study src/sweep src/cli)
 set(place 0)
 foreach(layer IN LISTS layers)

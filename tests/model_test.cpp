@@ -9,6 +9,7 @@
 #include "model/special.hpp"
 #include "support/backends.hpp"
 #include "support/files.hpp"
+#include "support/random.hpp"
 
 namespace mixula::test {
 namespace {
@@ -38,7 +39,7 @@ TEST(TabulatedLaw, MatchesQuadratureOnEveryTarget) {
 TEST(TabulatedLaw, GivesANormalItsOwnScoresAtAnyScale) {
   std::mt19937_64 random(4);
   for (int trial = 0; trial < 20; ++trial) {
-    const double sigma = std::pow(10, std::uniform_real_distribution(-8.0, 8.0)(random));
+    const double sigma = std::pow(10, draw_uniform(random, -8.0, 8.0));
     const model::Problem problem = model::resolve(
         {.potential = {"gaussian", {{"sigma", sigma}, {"mean", 3 * sigma}}}, .dim = 1, .step_size = sigma * sigma});
     const model::TabulatedLaw& law = problem.laws.coordinate.value();
@@ -60,8 +61,8 @@ TEST(TabulatedLaw, FindsTheThinShellOfAMillionDimensions) {
 TEST(TabulatedLaw, FindsANarrowWellBeyondAHighBarrier) {
   std::mt19937_64 random(10);
   for (int trial = 0; trial < 20; ++trial) {
-    const double a = std::uniform_real_distribution(3.0, 12.0)(random);
-    const double c = std::uniform_real_distribution(1.0, 50.0)(random);
+    const double a = draw_uniform(random, 3.0, 12.0);
+    const double c = draw_uniform(random, 1.0, 50.0);
     const Component wells{"power-mix", {{"exponents", {2, 4, 6}}, {"weights", {c * a * a * a * a, -2 * c * a * a, c}}}};
     EXPECT_NEAR(problem_of(wells, 3).laws.radius.value().mean_square() / (a * a), 1, 0.01) << a << " " << c;
     EXPECT_NEAR(problem_of(wells, 1).laws.coordinate.value().mean_square() / (a * a), 0.5, 0.01) << a << " " << c;

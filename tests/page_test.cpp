@@ -12,6 +12,7 @@
 #include "report/text.hpp"
 #include "support/backends.hpp"
 #include "support/pages.hpp"
+#include "support/random.hpp"
 
 namespace mixula::test {
 namespace {
@@ -118,7 +119,7 @@ TEST(Axes, FollowOnlyWhatCanBeDrawn) {
 TEST(Axes, HoldTheDataAndHaveAFewDistinctLabels) {
   std::mt19937 random(2);
   const auto power = [&](double low, double high) {
-    return std::pow(10, std::uniform_real_distribution(low, high)(random));
+    return std::pow(10, draw_uniform(random, low, high));
   };
   for (int trial = 0; trial < 3000; ++trial) {
     const Scale scale = trial % 2 == 0 ? Scale::log : Scale::linear;

@@ -145,7 +145,7 @@ TEST_P(ManyPairs, SumsCarryOverFromRunToRun) {
   const Points sums = reduced(bench(), a, b, 3, backend::ProfileSums<backend::Distance>{{}, ones, {}});
   for (Index row = 0; row < a.rows(); row += 257) {
     const std::vector<double> r2 = squared_distances(a, row, b);
-    const auto squares = double(std::accumulate(r2.begin(), r2.end(), 0.0L));
+    const auto squares = double(std::ranges::fold_left(r2, 0.0L, std::plus()));
     EXPECT_NEAR(sums(1, row), squares, 16 * epsilon() * squares);
   }
 }

@@ -11,6 +11,7 @@
 #include "support/backends.hpp"
 #include "support/files.hpp"
 #include "support/thread_ranks.hpp"
+#include "support/random.hpp"
 
 namespace mixula::test {
 namespace {
@@ -147,10 +148,9 @@ INSTANTIATE_TEST_SUITE_P(, RunOnCpuRanks,
 
 TEST_P(RunOnCpuRanks, GivesEveryMetricAgainstAWeightedFile) {
   std::mt19937 random(1);
-  std::normal_distribution<double> normal;
   std::string table = "a,b,c,w\n";
   for (int row = 0; row < 400; ++row) {
-    for (int j = 0; j < 3; ++j) table += std::to_string(normal(random)) + ',';
+    for (int j = 0; j < 3; ++j) table += std::to_string(draw_normal(random)) + ',';
     table += std::to_string(2 + row % 2) + '\n';
   }
   Spec spec = spec_from(mixture + "chains = 301\nsteps = 4\nsubsample = 70\nreference_weights = 'w'");
@@ -270,7 +270,7 @@ TEST(OrderStatistics, AreThoseOfAllKeysSortedTogether) {
     for (std::vector<double>& own : keys) {
       own.resize(1 + random() % 40);
       for (double& key : own) {
-        key = random() % 3 == 0 ? awkward[random() % awkward.size()] : std::normal_distribution()(random);
+        key = random() % 3 == 0 ? awkward[random() % awkward.size()] : draw_normal(random);
         all.push_back(bytes == 4 ? float(key) : key);
       }
       std::ranges::sort(own);

@@ -6,6 +6,7 @@
 #include "metrics/law_comparison.hpp"
 #include "model/problem.hpp"
 #include "support/backends.hpp"
+#include "support/random.hpp"
 
 namespace mixula::test {
 namespace {
@@ -27,11 +28,10 @@ class SharpErrors : public testing::Test {
   template <class Measure>
   Summary summary_of(double shift, const Measure& measure) {
     std::mt19937_64 random(1);
-    std::normal_distribution<double> normal(shift);
     std::vector<double> sample(sample_size);
     Summary summary;
     for (int round = 0; round < samples; ++round) {
-      std::ranges::generate(sample, [&] { return normal(random); });
+      std::ranges::generate(sample, [&] { return shift + draw_normal(random); });
       std::ranges::sort(sample);
       std::vector<double> at_ranks;
       for (const Index rank : comparison.grid().ranks) at_ranks.push_back(sample[rank]);

@@ -7,6 +7,7 @@
 
 #include "support/plain.hpp"
 #include "support/simd_probe.hpp"
+#include "support/random.hpp"
 
 namespace mixula::test {
 namespace {
@@ -47,7 +48,7 @@ void expect_maths_like_libm(const PackProbe& probe) {
   arguments.push_back(std::numeric_limits<T>::denorm_min());
   arguments.push_back(std::numeric_limits<T>::max());
   std::mt19937_64 random(1);
-  for (int i = 0; i < 2000; ++i) arguments.push_back(T(std::sinh(std::uniform_real_distribution(-5.0, 5.0)(random))));
+  for (int i = 0; i < 2000; ++i) arguments.push_back(T(std::sinh(draw_uniform(random, -5.0, 5.0))));
 
   const auto power_scale = [](T value) {
     return value == 0 ? 0 : std::abs(value) * (1 + std::abs(std::log(std::abs(double{value}))));

@@ -13,6 +13,7 @@
 #include "support/program.hpp"
 #include "support/sweeps.hpp"
 #include "sweep/journal.hpp"
+#include "model/shuffle.hpp"
 
 namespace mixula::test {
 namespace {
@@ -61,8 +62,8 @@ TEST(Sweep, ACellDependsOnNeitherTheOrderNorTheOtherCellsNorTheThreads) {
   std::map<std::string, std::vector<std::optional<double>>> by_id;
   for (const Cell& cell : sweep(grid).cells) by_id[cell.id] = values_of(cell);
   for (int round = 0; round < 4; ++round) {
-    std::ranges::shuffle(grid.axes, random);
-    for (Axis& axis : grid.axes) std::ranges::shuffle(axis.values, random);
+    model::shuffle(grid.axes, random);
+    for (Axis& axis : grid.axes) model::shuffle(axis.values, random);
     if (std::vector<std::string>& values = grid.axes[0].values; values.size() > 1) values.pop_back();
     grid.base.threads = 1 + round;
     for (const Cell& cell : sweep(grid).cells) EXPECT_EQ(values_of(cell), by_id.at(cell.id));

@@ -66,7 +66,7 @@ ExitStatus sweep_command(const RunArguments& arguments, const std::optional<Shar
     return exit_done;
   }
   if (arguments.ranks != nullptr) {
-    const bool backend_is_swept = std::ranges::count(grid.axes, "backend", &Axis::key) > 0;
+    const bool backend_is_swept = std::ranges::contains(grid.axes, "backend", &Axis::key);
     take_share_of_host(*arguments.ranks, backend_is_swept ? Backend::automatic : grid.base.backend);
     if (arguments.ranks->rank() > 0) return work_in_silence(grid, options);
   }

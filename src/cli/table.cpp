@@ -97,7 +97,7 @@ std::string Table::legend() const {
   std::string text;
   for (const Estimate& estimate : last_) {
     // The first row of a metric speaks for the others.
-    if (estimate.metric.find('[') != std::string::npos && !estimate.metric.ends_with("[0]")) continue;
+    if (estimate.metric.contains('[') && !estimate.metric.ends_with("[0]")) continue;
     if (!estimate.value && estimate.method != "diverged")
       text += fmt::format("{}: {}\n", estimate.metric, estimate.method);
     if (!estimate.floor) continue;

@@ -74,7 +74,7 @@ std::string errors_in(const std::string& log) {
   std::string errors;
   int shown = 0;
   for (std::string line; shown < most_shown && std::getline(lines, line);) {
-    if (line.find("error") == std::string::npos) continue;
+    if (!line.contains("error")) continue;
     errors += fmt::format("\n{:.400}", line);
     ++shown;
   }

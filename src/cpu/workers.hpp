@@ -1,35 +1,32 @@
 // Threads, and how a matrix of chains is dealt out to them.
 #pragma once
 
-#include <omp.h>
-
 #include <algorithm>
 
 #include "backend/memory.hpp"
 #include "cpu/dispatch.hpp"
+#include "threads/thread_pool.hpp"
 
 namespace mixula::cpu {
 
 class Workers {
  public:
   Workers(backend::Device& device, int threads)
-      : set_(choose_instruction_set()), threads_(threads > 0 ? threads : omp_get_max_threads()), scratch_(device) {}
+      : set_(choose_instruction_set()), pool_(threads_for(threads)), scratch_(device) {}
 
   [[nodiscard]] const InstructionSet& instruction_set() const { return set_; }
   [[nodiscard]] int lanes(const backend::Matrix& states) const { return set_.kernels(states.scalar_bytes).lanes; }
-  [[nodiscard]] int threads() const { return threads_; }
+  [[nodiscard]] int threads() const { return pool_.threads(); }
 
   /// Calls job(i) for each i below `count`. `elements` is the work in all, and a little of it stays on this thread.
   template <class Job>
   void for_each(Index count, double elements, const Job& job) const {
     constexpr double worth_waking = 32768;
-    if (threads_ == 1 || count == 1 || elements < worth_waking) {
+    if (threads() == 1 || count == 1 || elements < worth_waking) {
       for (Index i = 0; i < count; ++i) job(i, 0);
       return;
     }
-    const Index grain = std::max<Index>(1, count / (Index{64} * threads_));
-#pragma omp parallel for num_threads(threads_) schedule(dynamic, grain)
-    for (Index i = 0; i < count; ++i) job(i, omp_get_thread_num());
+    pool_.for_each(count, std::cref(job), std::max<Index>(1, count / (Index{64} * threads())));
   }
 
   /// Calls job(kernels, task, first row) for each tile or row of the states, which it sweeps `passes` times. `model`
@@ -41,7 +38,7 @@ class Workers {
     const bool tiled = model.layout == Layout::tile;
     const Index height = tiled ? kernels.lanes : 1;
     const backend::Matrix scratch =
-        scratch_.carve(backend::extents(threads_, scratch_packs * kernels.lanes, states.scalar_bytes))[0];
+        scratch_.carve(backend::extents(threads(), scratch_packs * kernels.lanes, states.scalar_bytes))[0];
     for_each(backend::ceil_div(states.rows, height), double(states.size()) * double(passes), [&](Index i, int thread) {
       const Index first = i * height;
       Task task = model;
@@ -58,7 +55,7 @@ class Workers {
 
  private:
   InstructionSet set_;
-  int threads_;
+  mutable ThreadPool pool_;
   backend::Workspace scratch_;
 };
 

@@ -76,7 +76,7 @@ CompiledKernel run_nvrtc(const Compilation& compilation) {
   const std::array options{"--std=c++20", "-default-device", "--no-source-include", compilation.architecture.c_str()};
   if (nvrtcCompileProgram(program, int(options.size()), options.data()) != NVRTC_SUCCESS) {
     const std::string log = fetch(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog);
-    if (log.find("parameter space overflowed") != std::string::npos) {
+    if (log.contains("parameter space overflowed")) {
       throw InputError(
           "the potential holds more numbers than a GPU kernel takes (about 4000); use regression, or backend = cpu");
     }

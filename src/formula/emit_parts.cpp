@@ -16,7 +16,7 @@ constexpr int part_length = 256;
 bool is_transcendental(const Instruction& step) {
   constexpr std::array short_ones{Op::add, Op::multiply, Op::abs,      Op::sign,        Op::reciprocal, Op::sqrt,
                                   Op::min, Op::max,      Op::copysign, Op::unless_tiny, Op::gap};
-  return step.a != none && std::ranges::count(short_ones, step.op) == 0;
+  return step.a != none && !std::ranges::contains(short_ones, step.op);
 }
 
 class Cutter {

@@ -36,7 +36,7 @@ constexpr Habit habits[] = {
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
-bool is_one_of(char c, std::string_view set) { return set.find(c) != std::string_view::npos; }
+bool is_one_of(char c, std::string_view set) { return set.contains(c); }
 
 std::string_view advice_for(std::string_view rest) {
   for (const auto& [characters, advice] : habits) {

@@ -49,7 +49,7 @@ class NameChecker {
     return found == request_.parameters.end() ? nullptr : &found->second;
   }
 
-  bool is_index(std::string_view name) const { return std::ranges::find(indices_, name) != indices_.end(); }
+  bool is_index(std::string_view name) const { return std::ranges::contains(indices_, name); }
 
   bool is_value(std::string_view name) const {
     return is_variable(name) || is_constant(name) || is_index(name) || parameter(name) != nullptr;
@@ -96,14 +96,14 @@ class NameChecker {
   [[noreturn]] void refuse_unknown_value(const Token& token) const {
     const std::string name = excerpt(token.text);
     // x0, x_0 and y_j are attempts at an index.
-    const std::size_t cut = name.find('_') != std::string::npos ? name.rfind('_') : name.find_first_of("0123456789");
+    const std::size_t cut = name.contains('_') ? name.rfind('_') : name.find_first_of("0123456789");
     if (cut != std::string::npos && is_list(name.substr(0, cut))) {
       const std::string index = name.substr(name[cut] == '_' ? cut + 1 : cut);
       fail(token, fmt::format("unknown name '{}'; for an element write {}[{}]", name, name.substr(0, cut), index));
     }
     std::vector<std::string_view> known;
     for (const auto& [other, values] : request_.parameters) known.emplace_back(other);
-    known.insert(known.end(), indices_.begin(), indices_.end());
+    known.append_range(indices_);
     known.insert(known.end(), {request_.variable == Variable::radius ? "r" : "x", "d", "pi", "e"});
     fail(token, fmt::format("unknown name '{}'; did you mean '{}'? If it is a parameter, give it a value", name,
                             excerpt(nearest(name, known))));

@@ -32,13 +32,13 @@ std::optional<double> sum_in(const fs::path& file, std::initializer_list<std::st
   std::ifstream words(file);
   double number = 0;
   for (std::string word; words >> word;) {
-    if (std::ranges::count(labels, word) > 0 && words >> number) sum = sum.value_or(0) + number;
+    if (std::ranges::contains(labels, word) && words >> number) sum = sum.value_or(0) + number;
   }
   return sum;
 }
 
 bool lists_memory(std::string_view controllers) {
-  return fmt::format(",{},", controllers).find(",memory,") != std::string::npos;
+  return fmt::format(",{},", controllers).contains(",memory,");
 }
 
 /// The lines of /proc/self/cgroup are number:controllers:path, and version 2 lists no controllers.

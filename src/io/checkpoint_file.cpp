@@ -6,7 +6,6 @@
 #include <array>
 #include <bit>
 #include <cstddef>
-#include <numeric>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -55,7 +54,7 @@ void CheckpointFile::begin(StagedFile& file, std::span<const std::string_view> s
   std::vector<std::int64_t> lengths(sections.size());
   std::ranges::transform(sections, lengths.begin(), &std::string_view::size);
   std::vector<std::string_view> parts{bytes_of(lengths), bytes_of(row_bytes)};
-  parts.insert(parts.end(), sections.begin(), sections.end());
+  parts.append_range(sections);
 
   Prefix prefix{checkpoint_magic,
                 checkpoint_version,
@@ -66,7 +65,7 @@ void CheckpointFile::begin(StagedFile& file, std::span<const std::string_view> s
                 std::uint32_t(sections.size()),
                 std::uint32_t(row_bytes.size())};
   for (const std::string_view part : parts) prefix.first_array += std::ssize(part);
-  prefix.file_bytes = prefix.first_array + chains * std::accumulate(row_bytes.begin(), row_bytes.end(), checksum_bytes);
+  prefix.file_bytes = prefix.first_array + chains * std::ranges::fold_left(row_bytes, checksum_bytes, std::plus());
   prefix.checksum = checksum(bytes_of_one(prefix).substr(first_checked));
   for (const std::string_view part : parts) prefix.checksum = checksum(part, prefix.checksum);
 
@@ -107,7 +106,7 @@ CheckpointFile::CheckpointFile(std::filesystem::path path) : file_(std::move(pat
   const std::vector<std::int64_t> lengths = take_numbers(prefix.sections);
   row_bytes_ = take_numbers(prefix.arrays);
   for (const std::int64_t length : lengths) sections_.push_back(take(length));
-  const double chain_bytes = std::accumulate(row_bytes_.begin(), row_bytes_.end(), double{checksum_bytes});
+  const double chain_bytes = std::ranges::fold_left(row_bytes_, double{checksum_bytes}, std::plus());
   const bool has_rows = prefix.chains > 0 && std::ranges::all_of(row_bytes_, [](std::int64_t row) { return row >= 0; });
   if (!has_rows || double(prefix.chains) * chain_bytes != double(bytes.size() - head.size()))
     refuse("its arrays do not fill it");

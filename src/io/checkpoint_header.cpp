@@ -24,7 +24,7 @@ std::string dumped(const Json& json) { return json.dump(-1, ' ', false, Json::er
 std::string setting_text(std::string_view key, const Json& value) {
   constexpr std::size_t longest = 200;
   std::error_code ignored;
-  if (std::ranges::count(path_keys, key) > 0 && value.is_string() &&
+  if (std::ranges::contains(path_keys, key) && value.is_string() &&
       std::filesystem::is_regular_file(value.get<std::string>(), ignored)) {
     const MappedFile file(value.get<std::string>());
     return fmt::format("a file of {} bytes with checksum {:08x}{}", file.bytes().size(), checksum(file, file.bytes()),
@@ -50,7 +50,7 @@ FixedSettings fixed_settings(const Spec& given) {
   const Json json = spec_to_json(given);
   FixedSettings settings;
   for (const auto& item : json.items()) {
-    if (std::ranges::count(free_keys, item.key()) > 0 || item.value() == defaults.at(item.key())) continue;
+    if (std::ranges::contains(free_keys, item.key()) || item.value() == defaults.at(item.key())) continue;
     if (!item.value().is_object()) {
       settings[item.key()] = setting_text(item.key(), item.value());
       continue;

@@ -116,7 +116,7 @@ std::vector<std::string> spelt_with_dots(const std::vector<std::string>& names,
   }
   std::set<std::string_view> from_zero;
   for (const std::string& name : names) {
-    if (dotted.contains(array_of(name)) && std::ranges::count(bracketed_indices(name), 0) > 0)
+    if (dotted.contains(array_of(name)) && std::ranges::contains(bracketed_indices(name), 0))
       from_zero.insert(array_of(name));
   }
   std::vector<std::string> spelt;

@@ -9,7 +9,7 @@
 namespace mixula::io {
 
 void DecimalMarks::Mark::note(std::string_view number, std::size_t in_column) {
-  if (std::ranges::find(number, letter) == number.end()) return;
+  if (!std::ranges::contains(number, letter)) return;
   surely_decimal = !could_group_thousands(number, letter);
   if (!first.empty()) return;
   first = number;

@@ -16,7 +16,7 @@ bool is_summary_label(std::string_view text) {
   constexpr std::array<std::string_view, 9> labels{"total",   "totals", "grand total", "subtotal", "sum",
                                                    "average", "mean",   "summe",       "gesamt"};
   if (text.ends_with(':')) text.remove_suffix(1);
-  return std::ranges::find(labels, lower_case(text)) != labels.end();
+  return std::ranges::contains(labels, lower_case(text));
 }
 
 template <class Test>

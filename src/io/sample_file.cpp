@@ -53,7 +53,7 @@ void take_columns(Table& table, const std::vector<std::size_t>& sources) {
 /// A parameter may have such a name too, but then its values are not whole.
 bool is_counter(const Table& table, std::size_t column) {
   constexpr std::array<std::string_view, 6> names{"chain", "draw", "iteration", "Chain", "Draw", "Iteration"};
-  if (std::ranges::find(names, table.names[column]) == names.end()) return false;
+  if (!std::ranges::contains(names, table.names[column])) return false;
   for (std::size_t i = column; i < table.values.size(); i += table.columns) {
     if (table.values[i] != std::floor(table.values[i])) return false;
   }

@@ -37,7 +37,7 @@ void append_value(const std::string& text, toml::array& values, int depth = 0) {
 
   const bool bracketed = text.starts_with('[') && text.ends_with(']');
   constexpr int deepest = 8;
-  const bool is_list = depth < deepest && !text.starts_with('{') && (bracketed || text.find(',') != std::string::npos);
+  const bool is_list = depth < deepest && !text.starts_with('{') && (bracketed || text.contains(','));
   if (!is_list) return values.push_back(text);
   std::vector<std::string> items;
   boost::split(items, bracketed ? text.substr(1, text.size() - 2) : text, boost::is_any_of(","));
@@ -63,7 +63,7 @@ void apply(const Setting& setting, toml::table& spec) {
   const std::size_t dot = setting.key.find('.');
   const std::string key = setting.key.substr(0, dot);
   toml::array parsed;
-  const bool is_text = setting.key == "potential.energy" || std::ranges::count(path_keys, setting.key) > 0;
+  const bool is_text = setting.key == "potential.energy" || std::ranges::contains(path_keys, setting.key);
   if (is_text && !as_toml(setting.value)["value"].is_string()) {
     parsed.push_back(setting.value);
   } else {
@@ -71,7 +71,7 @@ void apply(const Setting& setting, toml::table& spec) {
   }
   const toml::node& value = parsed.front();
 
-  const bool is_component = std::ranges::count(component_keys, key) > 0;
+  const bool is_component = std::ranges::contains(component_keys, key);
   if (dot == std::string::npos && !(is_component && value.is_string())) {
     spec.insert_or_assign(key, value);
     return;

@@ -139,7 +139,7 @@ void refuse_deep_keys(std::string_view text, const std::filesystem::path& path) 
   constexpr int most_dots = 1000;
   int dots = 0;
   for (const char letter : text) {
-    if (std::string_view("\n,=*+/").find(letter) != std::string_view::npos) dots = 0;
+    if (std::string_view("\n,=*+/").contains(letter)) dots = 0;
     if (letter == '.' && ++dots > most_dots) {
       throw InputError(fmt::format("cannot read the spec {}: a key has over {} parts", path.string(), most_dots));
     }
@@ -181,7 +181,7 @@ void read_keys(const toml::table& table, Spec& spec) {
   for_each_key(spec, [&](std::string_view key, std::string_view, const auto&) { known.push_back(key); });
   if (table.contains("epsilon")) throw InputError("epsilon belongs under [convergence]; set convergence.epsilon");
   for (const auto& [key, value] : table) {
-    if (std::ranges::find(known, key.str()) == known.end()) refuse_unknown("key", key, known);
+    if (!std::ranges::contains(known, key.str())) refuse_unknown("key", key, known);
   }
   if (const toml::node* step = table.get("step_size")) {
     spec.auto_step_size = step->is_string();

@@ -15,7 +15,7 @@ class StanSettings {
     while (!comments.empty()) {
       std::string_view line = comments.substr(0, line_length(comments));
       comments.remove_prefix(std::min(line.size() + 1, comments.size()));
-      if (line.find('#') == std::string_view::npos || line.find('=') == std::string_view::npos) continue;
+      if (!line.contains('#') || !line.contains('=')) continue;
       line.remove_prefix(line.find('#'));
       const std::string_view key = take_word(line);
       values_.emplace(key, take_word(line));

@@ -52,7 +52,7 @@ std::string label_of(const toml::node& node) {
 }
 
 void take_paths_from(const std::filesystem::path& folder, const std::string& key, toml::node& node) {
-  if (node.is_string() && std::ranges::count(io::path_keys, key) > 0 && !node.ref<std::string>().empty()) {
+  if (node.is_string() && std::ranges::contains(io::path_keys, key) && !node.ref<std::string>().empty()) {
     node.ref<std::string>() = (folder / node.ref<std::string>()).string();
   }
   if (toml::table* table = node.as_table()) {
@@ -171,7 +171,7 @@ Sweep read_sweep(toml::table& table, const std::filesystem::path& folder, const 
 void require_keys(const toml::table& table, const Sweep& sweep) {
   const auto has = [&](std::string_view key) {
     return table.contains(key) ||
-           std::ranges::count(sweep.axes, key, [](const Axis& axis) { return subject_of(axis.key); }) > 0;
+           std::ranges::contains(sweep.axes, key, [](const Axis& axis) { return subject_of(axis.key); });
   };
   std::vector<std::string_view> absent;
   if (!has("potential")) absent.emplace_back("potential");
@@ -205,7 +205,7 @@ std::string label_of(const Setting& setting) {
   toml::table table;
   apply(setting, table);
   const toml::node& value = table.begin()->second;
-  const bool is_member = setting.key.find('.') != std::string::npos;
+  const bool is_member = setting.key.contains('.');
   return mixula::label_of(is_member ? value.as_table()->begin()->second : value);
 }
 

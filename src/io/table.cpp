@@ -31,7 +31,7 @@ void refuse_other_formats(const MappedFile& file) {
     if (file.bytes().starts_with(signature)) file.refuse(reason);
   }
   const std::string_view start = file.bytes().substr(0, 1024);
-  if (start.substr(0, start.find_first_of("\r\n")).find('\0') != std::string_view::npos) {
+  if (start.substr(0, start.find_first_of("\r\n")).contains('\0')) {
     file.refuse("it is neither UTF-8 text nor a .npy file; save it as one of them");
   }
 }
@@ -55,7 +55,7 @@ Table read_npy_table(const MappedFile& file, const Selection& selection) {
   for (std::int64_t first = 0; first < table.rows; first += rows_at_once) {
     const std::vector<double> block =
         array.read_rows(first, std::min(rows_at_once, table.rows - first), std::numeric_limits<double>::max(), chosen);
-    table.values.insert(table.values.end(), block.begin(), block.end());
+    table.values.append_range(block);
   }
   return table;
 }

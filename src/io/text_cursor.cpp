@@ -50,7 +50,7 @@ bool TextCursor::start_row() {
 
 void TextCursor::skip_row() {
   const std::string_view line(at_, line_end(at_));
-  if (line.find('"') == std::string_view::npos) {
+  if (!line.contains('"')) {
     at_ = line.end();
     in_row_ = false;
   }

@@ -30,7 +30,7 @@ std::optional<double> parse_unsigned(std::string_view text) {
   const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
   if (error == std::errc::invalid_argument || end != text.end() || text[0] == '-') return std::nullopt;
   if (error == std::errc()) return value;
-  const bool underflows = lower_case(text).find("e-") != std::string::npos;
+  const bool underflows = lower_case(text).contains("e-");
   return underflows ? 0 : INFINITY;
 }
 
@@ -72,12 +72,12 @@ bool is_spreadsheet_error(std::string_view text) {
 bool resembles_value(std::string_view text) {
   constexpr std::array<std::string_view, 8> missing{"na", "n/a", "<na>", "null", "none", "?", "-", "."};
   if (parse_number(text) || is_spreadsheet_error(text)) return true;
-  if (std::ranges::find(missing, lower_case(text)) != missing.end()) return true;
+  if (std::ranges::contains(missing, lower_case(text))) return true;
   take_sign(text);
   const std::size_t lead = text.find_first_not_of("('$~<>=. ");
   if (lead != std::string_view::npos && is_digits(text.substr(lead, 1))) return true;
   const std::string_view last_word = text.substr(text.rfind(' ') + 1);
-  return is_finite_number(last_word) && last_word.find('.') != std::string_view::npos;
+  return is_finite_number(last_word) && last_word.contains('.');
 }
 
 std::string lower_case(std::string_view text) {

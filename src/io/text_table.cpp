@@ -3,14 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <atomic>
-#include <exception>
 #include <memory>
 
 #include "io/decimal_marks.hpp"
 #include "io/last_row.hpp"
 #include "io/stan_csv.hpp"
 #include "io/text_number.hpp"
+#include "threads/thread_pool.hpp"
 
 namespace mixula::io {
 namespace {
@@ -24,7 +23,6 @@ struct Chunk {
   std::int64_t rows = 0;
   std::int64_t first_row = 0;
   DecimalMarks marks{};
-  std::exception_ptr error{};
 };
 
 std::vector<Chunk> cut_at_lines(std::string_view text) {
@@ -69,7 +67,6 @@ class RowReader {
     DecimalMarks marks;
     const char* last_row = nullptr;
     for (const Chunk& chunk : chunks) {
-      if (chunk.error) std::rethrow_exception(chunk.error);
       marks.merge(chunk.marks);
       if (chunk.rows > 0) last_row = chunk.last_row;
     }
@@ -96,8 +93,7 @@ class RowReader {
   }
 
   std::int64_t count_rows(std::vector<Chunk>& chunks) const {
-#pragma omp parallel for schedule(dynamic) if (chunks.size() > 1)
-    for (Chunk& chunk : chunks) count(chunk);
+    for_each_index(chunks.size(), threads_for(0), [&](std::size_t i) { count(chunks[i]); });
 
     std::int64_t rows = 0;
     const char* reached = chunks[0].begin;
@@ -116,23 +112,14 @@ class RowReader {
   }
 
   void convert_rows(std::vector<Chunk>& chunks, double* values) const {
-    // Only chunks after a failed one are passed over, so the first fault is the one reported, on any number of threads.
-    std::atomic<std::size_t> failed = chunks.size();
-#pragma omp parallel for schedule(dynamic) if (chunks.size() > 1)
-    for (std::size_t i = 0; i < chunks.size(); ++i) {
-      if (i > failed) continue;
+    for_each_index(chunks.size(), threads_for(0), [&](std::size_t i) {
       Chunk& chunk = chunks[i];
-      try {
-        TextCursor cursor = cursor_at(chunk);
-        for (std::int64_t row = chunk.first_row; row < chunk.first_row + chunk.rows; ++row) {
-          convert_row(cursor, values + row * width_, chunk.marks);
-        }
-      } catch (...) {
-        chunk.error = std::current_exception();
-        failed = i;
+      TextCursor cursor = cursor_at(chunk);
+      for (std::int64_t row = chunk.first_row; row < chunk.first_row + chunk.rows; ++row) {
+        convert_row(cursor, values + row * width_, chunk.marks);
       }
       file_.release({chunk.begin, chunk.end});
-    }
+    });
   }
 
   void convert_row(TextCursor& cursor, double* row, DecimalMarks& marks) const {

@@ -87,7 +87,7 @@ Readings quantiles(const Context& context) {
   std::vector<Index> ranks;
   for (const double level : context.spec.quantiles) {
     const Bracket& bracket = brackets.emplace_back(level, x.rows);
-    ranks.insert(ranks.end(), bracket.ranks.begin(), bracket.ranks.end());
+    ranks.append_range(bracket.ranks);
   }
   const Index width = std::ssize(ranks);
   const Index at_once =

@@ -1,8 +1,6 @@
 #include "metrics/sample_transport.hpp"
 
 #include <cmath>
-#include <iterator>
-#include <numeric>
 #include <random>
 #include <unordered_map>
 #include <utility>
@@ -123,7 +121,7 @@ void SampleTransport::add_influence(const Batched& sample, const ErrorParts& par
   raise_to_variance(
       sums, sample.batching,
       sample.sketch.variance_of_cost(parcel.row(parts.own_sketch, view), parcel.row(parts.other_sketch, view), order));
-  numbers.insert(numbers.end(), sums.begin(), sums.end());
+  numbers.append_range(sums);
 }
 
 // In a heavy tail the farthest points decide, and either sample may be the one to have met them. So a perfect sample's
@@ -156,7 +154,7 @@ SampleTransport::NullCost SampleTransport::add_null_cost(const NullParts& parts,
                                                          Parcel& parcel, NullCosts& null) const {
   if (parts.by_lag.empty()) return {};
   std::vector<double> costs;
-  for (const Matrix& part : parts.by_lag) std::ranges::copy(parcel.row(part, view), std::back_inserter(costs));
+  for (const Matrix& part : parts.by_lag) costs.append_range(parcel.row(part, view));
   for (std::size_t pair = 0; pair < costs.size(); ++pair) null.between_batches[pair] += costs[pair];
   return {parcel[parts.noise][view] * (absolute_moment(order) / double(reference_.points.rows)),
           relative_variance(costs)};

@@ -30,7 +30,7 @@ std::vector<double> thin_by_weight(const io::SampleTable& table) {
   for (Index row = 0; row < points.rows; ++row) {
     if (double(random() >> 11U) * 0x1p-53 * largest >= table.shares[row]) continue;
     const auto values = std::span(points.values).subspan(row * points.columns, points.columns);
-    kept.insert(kept.end(), values.begin(), values.end());
+    kept.append_range(values);
   }
   return kept;
 }

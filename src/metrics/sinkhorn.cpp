@@ -6,6 +6,7 @@
 #include <random>
 
 #include "input/checks.hpp"
+#include "model/shuffle.hpp"
 
 namespace mixula::metrics {
 namespace {
@@ -104,8 +105,7 @@ Reading SinkhornDivergence::between_parts(const Room& room, Index first_size, In
   double values = 0;
   double variances = 0;
   for (int split = 0; split < options_.splits; ++split) {
-    // std::shuffle would differ between standard libraries.
-    for (std::size_t i = order.size(); i > 1; --i) std::swap(order[i - 1], order[random() % i]);
+    model::shuffle(order, random);
     const Solved first = part(0, first_size, room.first_lists, room.first);
     const Reading reading = divergence(room, first, part(first_size, second_size, room.second_lists, room.second));
     values += reading.value;

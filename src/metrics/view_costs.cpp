@@ -1,7 +1,5 @@
 #include "metrics/view_costs.hpp"
 
-#include <iterator>
-
 #include "input/checks.hpp"
 
 namespace mixula::metrics {
@@ -78,7 +76,7 @@ std::vector<double> view_costs(const Context& context, const Side& first_side, c
                           sorted(device, b.weights, b_keys.row_range(0, count), b_order, spare), order,
                           out.row_range(0, count));
     }
-    std::ranges::copy(turn.group.joined(own), std::back_inserter(costs));
+    costs.append_range(turn.group.joined(own));
   }
   return costs;
 }

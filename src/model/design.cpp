@@ -36,7 +36,7 @@ Design read_design(Parameters& parameters) {
   const std::vector<std::string> response = parameters.columns("response");
   parameters.require(response.size() == 1, "response", "must name one column");
   const std::vector<std::string> chosen = parameters.columns("predictors");
-  parameters.require(std::ranges::count(chosen, response.front()) == 0, "predictors", "must not include the response");
+  parameters.require(!std::ranges::contains(chosen, response.front()), "predictors", "must not include the response");
   io::Table outcomes = io::read_table(file, {.columns = response, .except = {}});
   parameters.require(outcomes.columns == 1, "response", "must name one column");
   io::Table table = io::read_table(file, {.columns = chosen, .except = response});

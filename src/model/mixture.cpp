@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <numeric>
 
 #include "input/host_memory.hpp"
 #include "model/special.hpp"
@@ -41,7 +40,7 @@ MixtureLaw read_mixture(Parameters& parameters, Request& request) {
   MixtureLaw law{positives("weights", 1), std::move(centres), positives("scales", 1), positives("exponents", 2)};
   parameters.require(std::ranges::min(law.exponents) >= 0.1 && std::ranges::max(law.exponents) <= 100, "exponents",
                      "each must be from 0.1 to 100");
-  const double total = std::accumulate(law.weights.begin(), law.weights.end(), 0.0);
+  const double total = std::ranges::fold_left(law.weights, 0.0, std::plus());
   const auto d = double(request.dim);
   const double log_sphere = ln2 + d / 2 * std::log(pi) - std::lgamma(d / 2);
   for (Index k = 0; k < count; ++k) {

@@ -10,7 +10,7 @@
 namespace mixula::model {
 namespace {
 
-bool lists(const CatalogEntry& entry, std::string_view name) { return std::ranges::count(entry.parameters, name) > 0; }
+bool lists(const CatalogEntry& entry, std::string_view name) { return std::ranges::contains(entry.parameters, name); }
 
 }  // namespace
 
@@ -76,7 +76,7 @@ const std::string& Parameters::text(const std::string& name) const {
 
 const std::string& Parameters::choice(const std::string& name, const std::vector<std::string_view>& choices) {
   component_->parameters.try_emplace(name, std::string(choices.front()));
-  if (std::ranges::count(choices, text(name)) == 0) refuse_unknown(owner_ + "." + name, text(name), choices);
+  if (!std::ranges::contains(choices, text(name))) refuse_unknown(owner_ + "." + name, text(name), choices);
   return text(name);
 }
 
@@ -119,7 +119,7 @@ Parameter Parameter::matrix(const std::vector<std::vector<double>>& rows) {
   Parameter parameter(std::vector<double>{});
   for (const std::vector<double>& row : rows) {
     if (row.size() != rows.front().size()) throw InputError("the rows of a matrix differ in length");
-    parameter.values.insert(parameter.values.end(), row.begin(), row.end());
+    parameter.values.append_range(row);
     parameter.columns = std::int64_t(row.size());
   }
   return parameter;

@@ -5,7 +5,7 @@ namespace {
 
 Dense centre_and_scale(const Preconditioner& map) {
   Dense table{2, Index(map.centre.size()), map.centre};
-  table.values.insert(table.values.end(), map.scale.begin(), map.scale.end());
+  table.values.append_range(map.scale);
   return table;
 }
 

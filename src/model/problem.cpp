@@ -42,7 +42,7 @@ Problem resolve(Spec spec) {
   spec.measure_at = measuring_steps(spec);
   Target target = make_target(spec.potential, spec.dim, samples_rows(spec.scheme));
   Scheme scheme = make_scheme(spec.scheme, spec.dim, target.data_rows);
-  if (scheme.functor.needs.may_reject && std::ranges::find(spec.metrics, "acceptance") == spec.metrics.end()) {
+  if (scheme.functor.needs.may_reject && !std::ranges::contains(spec.metrics, "acceptance")) {
     spec.metrics.emplace_back("acceptance");
   }
   TargetLaws laws = tabulate_laws(target, spec.potential, spec.dim);

@@ -34,7 +34,7 @@ Target target_of(const Potential& potential, const std::string& name, double smo
           .tail_exponent = tail_exponent};
 }
 
-const std::vector<double>& read_exponents(Parameters& parameters, const Parameter& fallback,
+std::vector<double> read_exponents(Parameters& parameters, const Parameter& fallback,
                                           std::string_view unless_positive) {
   const std::vector<double>& exponents = parameters.list("exponents", fallback);
   parameters.require(exponents.size() <= p::max_terms, "exponents",
@@ -56,7 +56,7 @@ Target isotropic_gaussian(double variance, double mean) {
 }
 
 Target power_mix(Parameters& parameters, Request& /*request*/) {
-  const auto& exponents =
+  const std::vector<double> exponents =
       read_exponents(parameters, {2.5, 3}, "each must be positive, or the density cannot be normalised");
   const auto& weights = parameters.list("weights", std::vector<double>(exponents.size(), 1));
   parameters.require(weights.size() == exponents.size(), "weights",
@@ -83,7 +83,7 @@ Target power_mix(Parameters& parameters, Request& /*request*/) {
 }
 
 Target linear_tails(Parameters& parameters, Request& /*request*/) {
-  const auto& exponents = read_exponents(parameters, std::vector{1.0}, "each must be positive");
+  const std::vector<double> exponents = read_exponents(parameters, std::vector{1.0}, "each must be positive");
   p::LinearTails<> potential{};
   double smoothness = 0;
   for (const double a : exponents) {

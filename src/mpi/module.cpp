@@ -41,7 +41,7 @@ class MpiRanks final : public Ranks {
 
   std::vector<std::string> gather(std::string_view own) override {
     const std::vector<std::uint64_t> lengths = gather_lengths(own.size());
-    const std::uint64_t total = std::accumulate(lengths.begin(), lengths.end(), std::uint64_t{0});
+    const std::uint64_t total = std::ranges::fold_left(lengths, std::uint64_t{0}, std::plus());
     if (total > most_at_once) return exchange(std::vector(size_, std::string(own)));
     const std::vector<int> counts(lengths.begin(), lengths.end());
     std::vector<int> offsets(size_);

@@ -11,7 +11,6 @@
 #include <exception>
 #include <future>
 #include <new>
-#include <numeric>
 #include <utility>
 
 #include "ranks/patience.hpp"
@@ -109,7 +108,7 @@ void Group::add_up(std::span<double> values) const {
 
 double Group::sum(double own) const {
   const std::vector<double> all = joined({&own, 1});
-  return std::accumulate(all.begin(), all.end(), 0.0);
+  return std::ranges::fold_left(all, 0.0, std::plus());
 }
 
 double Group::largest(double own) const { return std::ranges::max(joined({&own, 1})); }

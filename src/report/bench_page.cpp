@@ -11,7 +11,7 @@ namespace {
 
 /// A series for each precision, since an automatic one can change along the way.
 void add_point(Figure& figure, const std::string& precision, double x, double y) {
-  const bool is_new = std::ranges::count(figure.series, precision, &Series::label) == 0;
+  const bool is_new = !std::ranges::contains(figure.series, precision, &Series::label);
   if (is_new) figure.series.push_back({precision, Style::curve, precision == "float32" ? 0 : 1});
   Series& series = *std::ranges::find(figure.series, precision, &Series::label);
   series.x.push_back(x);
@@ -51,7 +51,7 @@ Section section_against(const std::string& key, const std::string& label, const 
   }
   if (table.rows.size() > 1) section.blocks = {speed, memory};
   if (!table.rows.empty()) section.blocks.emplace_back(table);
-  section.blocks.insert(section.blocks.end(), notes.begin(), notes.end());
+  section.blocks.append_range(notes);
   return section;
 }
 

@@ -88,7 +88,7 @@ Section opening(const io::RunRecord& record) {
 }
 
 std::string caption_of(const Track& track, const Figure& figure) {
-  const auto has = [&](Style style) { return std::ranges::count(figure.series, style, &Series::style) > 0; };
+  const auto has = [&](Style style) { return std::ranges::contains(figure.series, style, &Series::style); };
   std::string caption = track.method.empty() ? "" : fmt::format("Method: {}. ", track.method);
   caption += "Bands are 95% intervals.";
   if (track.last.kind == Kind::lower_bound) {

@@ -180,7 +180,7 @@ class ScriptWriter {
       draw(2, has_bars ? "(Y(3)):(edge(4)):(edge(5))" : "(Y(3))", has_bars ? "yerrorbars" : "points", pen.mark);
     }
     std::vector<std::string> all;
-    for (const std::vector<std::string>& layer : layers) all.insert(all.end(), layer.begin(), layer.end());
+    for (const std::vector<std::string>& layer : layers) all.append_range(layer);
     return all;
   }
 

@@ -40,7 +40,7 @@ std::vector<std::string_view> letters_of(std::string_view text, bool keeps_line_
 /// In Helvetica.
 double width_of_letter(std::string_view letter) {
   if (letter.size() > 1) return letter.size() == 2 || letter == "−" ? 0.62 : 0.95;
-  const auto is_in = [&](std::string_view set) { return set.find(letter) != std::string_view::npos; };
+  const auto is_in = [&](std::string_view set) { return set.contains(letter); };
   if (is_in(" !'(),-./:;I[\\]`fijlrt{|}")) return 0.3;
   if (is_in("%@MWm")) return 0.92;
   return (letter[0] >= 'A' && letter[0] <= 'Z') || is_in("&w") ? 0.72 : 0.56;

@@ -121,7 +121,7 @@ std::vector<BenchRow> planned_rows(const Spec& spec, const BenchOptions& options
 
 Spec bench_spec(const std::vector<Setting>& settings) {
   std::vector<Setting> all{{"potential", "power-mix"}, {"chains", "0"}, {"steps", "0"}, {"step_size", "0.0001"}};
-  all.insert(all.end(), settings.begin(), settings.end());
+  all.append_range(settings);
   return load_spec({}, all);
 }
 

@@ -1,7 +1,6 @@
 #include "study/ensemble_checkpoint.hpp"
 
 #include <algorithm>
-#include <iterator>
 #include <string>
 
 namespace mixula::study {
@@ -27,8 +26,8 @@ model::Preconditioner preconditioner_in(const io::CheckpointFile& file, Index di
 
 std::vector<backend::ChainArray> LiveChains::arrays() const {
   std::vector<backend::ChainArray> all{{"states", states.own}};
-  std::ranges::copy(dynamic_cast<backend::Resumable&>(*sampler).carried(), std::back_inserter(all));
-  std::ranges::copy(measurer->carried(), std::back_inserter(all));
+  all.append_range(dynamic_cast<backend::Resumable&>(*sampler).carried());
+  all.append_range(measurer->carried());
   return all;
 }
 
@@ -43,7 +42,7 @@ void write_checkpoint(const std::filesystem::path& path, io::CheckpointHeader he
   const std::string text = io::text_of(header);
   const std::string map = flattened(tuning.preconditioner);
   std::vector<std::string_view> sections{text, map};
-  std::ranges::copy(attachments, std::back_inserter(sections));
+  sections.append_range(attachments);
   const std::vector<Index> rows = rows_by_rank(chains.states);
   // Rank 0 writes it all, since some network file systems mix up what two hosts write to one page.
   chains.states.group.collect(reader_of(*chains.device, arrays), [&](const ranks::Group::Readers& readers) {
@@ -64,7 +63,7 @@ tuning::Tuning SavedEnsemble::adopt(const io::FixedSettings& settings, model::Pr
   problem.warnings = header_.warnings;
   const std::string too_coarse = "these steps would call for float64, but the checkpoint is in float32";
   if (spec.precision == Precision::float64 && chosen.precision == Precision::float32 &&
-      std::ranges::count(problem.warnings, too_coarse) == 0) {
+      !std::ranges::contains(problem.warnings, too_coarse)) {
     problem.warnings.push_back(too_coarse);
   }
   spec.step_size = chosen.step_size;

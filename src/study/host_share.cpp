@@ -1,13 +1,12 @@
-#include <omp.h>
 #include <sched.h>
 
 #include <mixula/ranks.hpp>
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "cuda/cuda_device.hpp"
 #include "ranks/group.hpp"
+#include "threads/thread_pool.hpp"
 
 namespace mixula {
 namespace {
@@ -15,7 +14,7 @@ namespace {
 /// A 1 for each core that this process may use.
 std::string allowed_cores() {
   cpu_set_t allowed{};
-  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return std::string(omp_get_num_procs(), '1');
+  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return "all";
   std::string cores;
   for (int core = 0; core < CPU_SETSIZE; ++core) cores += CPU_ISSET(core, &allowed) ? '1' : '0';
   return cores;
@@ -30,7 +29,7 @@ void take_share_of_host(Ranks& ranks, Backend backend) {
   const std::vector<std::string> cores = group.gather(allowed_cores());
   const auto sharers =
       std::ranges::count_if(neighbours, [&](int other) { return cores[other] == cores[group.rank()]; });
-  if (std::getenv("OMP_NUM_THREADS") == nullptr) omp_set_num_threads(std::max(1, omp_get_num_procs() / int(sharers)));
+  share_cores_among(int(sharers));
   if (backend != Backend::cpu) gpu::choose(int(std::ranges::find(neighbours, group.rank()) - neighbours.begin()));
 }
 

@@ -78,7 +78,7 @@ void require_inputs_elsewhere(const Spec& spec, const fs::path& out) {
   std::vector<fs::path> inputs{spec.reference};
   for (const Component* component : {&spec.potential, &spec.init}) {
     for (const auto& [key, parameter] : component->parameters) {
-      if (key == "data" || key == "path") inputs.insert(inputs.end(), parameter.texts.begin(), parameter.texts.end());
+      if (key == "data" || key == "path") inputs.append_range(parameter.texts);
     }
   }
   std::erase(inputs, fs::path());

@@ -243,7 +243,7 @@ Spec fitted_to_folder(const ranks::Group& group, Spec spec, const RunOptions& op
   const std::vector<double> kept = group.joined(std::vector<double>(own.begin(), own.end()));
   if (kept.empty()) return spec;
   std::vector<std::int64_t> steps = model::measuring_steps(spec);
-  steps.insert(steps.end(), kept.begin(), kept.end());
+  steps.append_range(kept);
   spec.measure_at = std::move(steps);
   return spec;
 }

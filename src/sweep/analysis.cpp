@@ -156,7 +156,7 @@ std::vector<std::string> left_out_of(const Fit& fit) {
 }
 
 void analyse(SweepResult& result) {
-  const auto is_swept = [&](const char* key) { return std::ranges::count(result.keys, key) > 0; };
+  const auto is_swept = [&](const char* key) { return std::ranges::contains(result.keys, key); };
   Gatherer gatherer(result);
   for (std::size_t index = 0; index < result.cells.size(); ++index) {
     const Cell& cell = result.cells[index];

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "sweep/journal.hpp"
-#include "sweep/pool.hpp"
+#include "threads/thread_pool.hpp"
 
 namespace mixula::sweeping {
 

@@ -6,7 +6,7 @@
 #include "report/page.hpp"
 #include "sweep/analysis.hpp"
 #include "sweep/curve.hpp"
-#include "sweep/pool.hpp"
+#include "threads/thread_pool.hpp"
 
 namespace mixula::sweeping {
 namespace {

@@ -72,7 +72,7 @@ void add_fit(report::Figure& figure, const Fit& fit, std::string label, int colo
   if (fit.slope) label += fmt::format("{}slope {:.2f}", label.empty() ? "" : ": ", fit.slope->exponent);
   Series used{label, Style::points, colour};
   const auto keyed_once = [&](const char* name) {
-    return std::ranges::count(figure.series, name, &Series::label) > 0 ? "" : name;
+    return std::ranges::contains(figure.series, name, &Series::label) ? "" : name;
   };
   Series hollow{keyed_once("left out"), Style::left_out, colour};
   Series censored{keyed_once("censored"), Style::censored, colour};

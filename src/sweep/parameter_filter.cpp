@@ -24,7 +24,7 @@ ParameterFilter::ParameterFilter(const Sweep& grid) {
       for (const std::string& value : axis.values) names.push_back(io::label_of({axis.key, value}));
       Swept& swept = swept_.emplace_back(Swept{key, member});
       std::ranges::copy_if(*entries, std::back_inserter(swept.entries),
-                           [&](const CatalogEntry& entry) { return std::ranges::count(names, entry.name) > 0; });
+                           [&](const CatalogEntry& entry) { return std::ranges::contains(names, entry.name); });
     }
   }
 }
@@ -37,10 +37,10 @@ std::vector<std::string> ParameterFilter::apply(Spec& spec) const {
     if (own == swept.entries.end()) continue;
     std::erase_if(component.parameters, [&](const auto& parameter) {
       const auto lists = [&](const CatalogEntry& entry) {
-        return std::ranges::count(entry.parameters, parameter.first) > 0;
+        return std::ranges::contains(entry.parameters, parameter.first);
       };
       const auto takes_any = [](const CatalogEntry& entry) {
-        return std::ranges::count(entry.parameters, model::any_name) > 0;
+        return std::ranges::contains(entry.parameters, model::any_name);
       };
       const bool is_listed = std::ranges::any_of(swept.entries, lists);
       const bool is_foreign =

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <set>
 #include <utility>
 
@@ -18,7 +17,7 @@
 #include "sweep/distances.hpp"
 #include "sweep/identity.hpp"
 #include "sweep/parameter_filter.hpp"
-#include "sweep/pool.hpp"
+#include "threads/thread_pool.hpp"
 
 namespace mixula::sweeping {
 namespace {
@@ -26,7 +25,7 @@ namespace {
 constexpr std::int64_t max_ensembles = 1'000'000;
 
 bool names_component(const Axis& axis) {
-  return axis.key.find('.') == std::string::npos || axis.key.ends_with(".name");
+  return !axis.key.contains('.') || axis.key.ends_with(".name");
 }
 
 void check_grid(const Sweep& grid) {
@@ -92,7 +91,7 @@ std::string step_rule_of(const Sweep& own) {
 }
 
 void add_metrics(const Sweep& own, std::vector<std::string>& metrics) {
-  if (own.convergence && std::ranges::count(metrics, own.convergence->metric) == 0) {
+  if (own.convergence && !std::ranges::contains(metrics, own.convergence->metric)) {
     metrics.push_back(own.convergence->metric);
   }
   if (own.max_steps && std::ranges::none_of(metrics, shows_settling)) metrics.emplace_back("r2");
@@ -155,7 +154,7 @@ void plan_cell(Sweep own, const FileDigests& digests, bool machine_is_swept, Pla
 using Place = std::vector<std::size_t>;
 
 std::vector<Place> places_in(const std::vector<std::size_t>& sizes, std::int64_t replicates) {
-  const double count = std::accumulate(sizes.begin(), sizes.end(), 1.0, std::multiplies());
+  const double count = std::ranges::fold_left(sizes, 1.0, std::multiplies());
   if (count * double(replicates) > max_ensembles) {
     throw InputError(fmt::format("the sweep has {:.0f} cells of {} replicates, and the limit is {} in all", count,
                                  replicates, max_ensembles));
@@ -191,9 +190,9 @@ Plan make_plan(const Sweep& grid) {
     plan.keys.push_back(axis.key);
     sizes.push_back(axis.values.size());
   }
-  const bool is_tuned = grid.convergence && (grid.bias_share || std::ranges::count(plan.keys, "bias_share") > 0);
+  const bool is_tuned = grid.convergence && (grid.bias_share || std::ranges::contains(plan.keys, "bias_share"));
   if (is_tuned) sizes.push_back(grid.convergence->epsilon.size());
-  const bool machine_is_swept = std::ranges::count(plan.keys, "backend") + std::ranges::count(plan.keys, "threads") > 0;
+  const bool machine_is_swept = std::ranges::count(plan.keys, "backend") + std::ranges::contains(plan.keys, "threads");
   const std::vector<Place> places = places_in(sizes, grid.replicates);
 
   Sweep shared = grid;
@@ -245,10 +244,10 @@ Plan make_plan(const Sweep& grid) {
 std::string describe(const std::vector<std::string>& keys, const Cell& cell, const std::vector<std::string>& skipped) {
   std::vector<std::string> parts;
   for (std::size_t a = 0; a < keys.size(); ++a) {
-    if (std::ranges::count(skipped, keys[a]) == 0 && !cell.labels[a].empty())
+    if (!std::ranges::contains(skipped, keys[a]) && !cell.labels[a].empty())
       parts.push_back(keys[a] + " = " + cell.labels[a]);
   }
-  if (cell.tuned_for && std::ranges::count(skipped, "epsilon") == 0) {
+  if (cell.tuned_for && !std::ranges::contains(skipped, "epsilon")) {
     parts.push_back(fmt::format("epsilon = {}", *cell.tuned_for));
   }
   return fmt::format("{}", fmt::join(parts, ", "));

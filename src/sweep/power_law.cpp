@@ -6,6 +6,7 @@
 #include <random>
 
 #include "model/special.hpp"
+#include "model/shuffle.hpp"
 
 namespace mixula::sweeping {
 namespace {
@@ -40,7 +41,7 @@ Slope fit_power_law(std::span<const Observation> observations) {
   for (const Observation& each : observations) {
     const double weight = (std::log(each.x) - centre) / spread;
     exponent += weight * std::log(each.y(0));
-    std::ranges::shuffle(scores, bits);
+    model::shuffle(scores, bits);
     for (std::size_t i = 0; i < draws; ++i) slopes[i] += weight * std::log(each.y(scores[i]));
   }
   std::ranges::sort(slopes);

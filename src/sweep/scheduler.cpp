@@ -9,7 +9,7 @@
 #include "sweep/cell_run.hpp"
 #include "sweep/dealer.hpp"
 #include "sweep/folder.hpp"
-#include "sweep/pool.hpp"
+#include "threads/thread_pool.hpp"
 #include "sweep/step_tuning.hpp"
 
 namespace mixula::sweeping {
@@ -165,7 +165,7 @@ class Scheduler {
     });
   }
 
-  [[nodiscard]] bool has_own_threads() const { return std::ranges::count(plan_->keys, "threads") > 0; }
+  [[nodiscard]] bool has_own_threads() const { return std::ranges::contains(plan_->keys, "threads"); }
 
   Plan* plan_;
   const SweepOptions* options_;

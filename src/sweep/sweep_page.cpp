@@ -159,7 +159,7 @@ report::Page sweep_page(const SweepResult& result, const Settings& settings) {
     for (const std::size_t cell : family.cells) curves[cell].insert(family.metric);
   }
   FitGroup drawn;
-  for (const FitGroup& group : groups) drawn.insert(drawn.end(), group.begin(), group.end());
+  for (const FitGroup& group : groups) drawn.append_range(group);
   const std::map<std::size_t, ExactLines> exact = exact_lines(result, curves, drawn);
 
   Section opening;

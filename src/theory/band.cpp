@@ -58,7 +58,7 @@ class Factors {
 
 }  // namespace
 
-double Run::sum() const { return std::accumulate(values.begin(), values.end(), 0.0); }
+double Run::sum() const { return std::ranges::fold_left(values, 0.0, std::plus()); }
 
 void Run::scale(double factor) {
   for (double& value : values) value *= factor;

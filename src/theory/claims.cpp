@@ -20,7 +20,7 @@ class Constants {
     const std::vector<std::string_view> known{"alpha_G", "L_G", "ell_G", "alpha_H",     "L_H",      "ell_H",
                                               "beta",    "a",   "b",     "log_sobolev", "poincare", "R"};
     for (const auto& [key, value] : settings) {
-      if (std::ranges::find(known, key) == known.end()) refuse_unknown("constant", key, known);
+      if (!std::ranges::contains(known, key)) refuse_unknown("constant", key, known);
       texts_[key] = value;
     }
   }

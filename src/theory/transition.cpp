@@ -80,8 +80,8 @@ std::vector<Panel> Step::panels_over(const Panel& range, double widest) const {
 
 Transition::Transition(const Step& step, std::vector<Panel> panels) : step_(&step), panels_(std::move(panels)) {
   for (const Panel& panel : panels_) {
-    std::ranges::copy(panel.nodes(), std::back_inserter(nodes_));
-    std::ranges::copy(panel.weights(), std::back_inserter(weights_));
+    nodes_.append_range(panel.nodes());
+    weights_.append_range(panel.weights());
   }
 }
 

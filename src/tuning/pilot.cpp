@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numeric>
 #include <utility>
 
 namespace mixula::tuning {
@@ -55,7 +54,7 @@ double Pilot::round(Index steps) {
   sampler_.advance(steps);
   step_ += steps;
   accepted_ = dealt_.group.joined(download(*device_, {sampler_.accepted(), states().rows}));
-  const double acceptance = std::accumulate(accepted_.begin(), accepted_.end(), 0.0) / double(dealt_.rows * steps);
+  const double acceptance = std::ranges::fold_left(accepted_, 0.0, std::plus()) / double(dealt_.rows * steps);
   // While rejections are few, their share grows like the step to the power 3/2.
   const double factor = std::pow(0.25 / std::max(1 - acceptance, 0.02), 0.5);
   step_size *= acceptance < 0.05 ? 0.1 : factor;

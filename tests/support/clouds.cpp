@@ -7,6 +7,7 @@
 #include "cpu/cpu_device.hpp"
 #include "cuda/cuda_device.hpp"
 #include "support/files.hpp"
+#include "support/random.hpp"
 
 namespace mixula::test {
 
@@ -32,9 +33,8 @@ Points Points::on_grid(double step) const {
 
 Points normal_points(Index rows, Index dim, std::uint64_t seed) {
   std::mt19937_64 random(seed);
-  std::normal_distribution<float> normal;
   Points points{dim, std::vector<double>(rows * dim)};
-  for (double& value : points.values) value = normal(random);
+  for (double& value : points.values) value = float(draw_normal(random));
   return points;
 }
 

@@ -47,12 +47,12 @@ void fuzz_formula(std::string_view text) {
   const int choice = take_choice(text, 4);
   const auto variable = formula::Variable(std::min(choice, 2));
   formula::Values parameters;
-  if (text.find('A') != std::string_view::npos) parameters["A"] = {1.5};
-  if (text.find('Y') != std::string_view::npos) parameters["Y"] = {2, 0, -1};
+  if (text.contains('A')) parameters["A"] = {1.5};
+  if (text.contains('Y')) parameters["Y"] = {2, 0, -1};
   const formula::Formula formula(text, variable, choice == 3 ? 0 : 3, parameters);
   const std::string code = formula.code();
   ensure(code.find_first_of("\"'`\\Y") == std::string::npos, "no text reaches the code");
-  ensure(code.find("inf)") == std::string::npos && code.find("nan)") == std::string::npos, "literals are finite");
+  ensure(!code.contains("inf)") && !code.contains("nan)"), "literals are finite");
   for (const double at : {0.0, -0.7, 1e30}) {
     if (variable == formula::Variable::vector) {
       std::vector<double> gradient(formula.dim());

@@ -8,6 +8,7 @@
 
 #include "study/stopwatch.hpp"
 #include "support/program.hpp"
+#include "support/random.hpp"
 
 namespace mixula::test {
 
@@ -25,12 +26,11 @@ void expect_kills_to_change_nothing(const std::string& command, std::initializer
   ASSERT_EQ(outcome.status, 0) << outcome.err;
 
   std::mt19937 random(1);
-  std::exponential_distribution<double> lifetime(4 / seconds);
   for (int kills = 0, with_work_kept = 0;;) {
     const bool is_enough = kills >= 50 && with_work_kept >= 25;
     Program program(command + killed.string());
     if (!is_enough) {
-      std::this_thread::sleep_for(std::chrono::duration<double>(lifetime(random)));
+      std::this_thread::sleep_for(std::chrono::duration<double>(draw_exponential(random) * seconds / 4));
       program.signal(SIGKILL);
     }
     outcome = program.wait();

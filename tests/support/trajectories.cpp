@@ -61,7 +61,7 @@ void expect_plain_trajectories(const Spec& spec, std::int64_t steps) {
   for (const std::int64_t chain : std::set<std::int64_t>{0, spec.chains / 2, spec.chains - 1}) {
     const std::span x = std::span(start).subspan(chain * spec.dim, spec.dim);
     plain::advance(ensemble.spec(), chain, 0, steps, x);
-    expected.insert(expected.end(), x.begin(), x.end());
+    expected.append_range(x);
     actual.insert(actual.end(), end.begin() + chain * spec.dim, end.begin() + (chain + 1) * spec.dim);
   }
   expect_same_to_rounding(actual, expected, ensemble.spec(), steps);

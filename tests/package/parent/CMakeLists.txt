@@ -1,5 +1,5 @@
 # A project that fetches mixula from the git repository URL, and fails if that changes anything of its own.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(parent VERSION 7 LANGUAGES CXX)
 include(FetchContent)
 
