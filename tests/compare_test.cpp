@@ -66,8 +66,7 @@ TEST_P(Compare, AgreesWithPotAndSciPy) {
        between(file(x.points, x.weights.values), file(y.points, y.weights.values), {.metrics = metrics})) {
     expect_stored("weighted " + estimate.metric, Figures(estimate).value);
     EXPECT_THAT(estimate.method, Not(HasSubstr("(rows thinned")));
-    EXPECT_EQ(estimate.method.contains("error and floor from rows thinned"),
-              estimate.metric[0] == 'w');
+    EXPECT_EQ(estimate.method.contains("error and floor from rows thinned"), estimate.metric[0] == 'w');
   }
   metrics.insert(metrics.end(), {"skewness", "kurtosis", "quantiles", "kl_gaussian", "bures"});
   const std::vector<Estimate> estimates = between(file(x.points), file(y.points), {.metrics = metrics});

@@ -6,9 +6,9 @@
 #include <cmath>
 #include <random>
 
+#include "support/random.hpp"
 #include "support/sweeps.hpp"
 #include "sweep/power_law.hpp"
-#include "support/random.hpp"
 
 namespace mixula::test {
 namespace {

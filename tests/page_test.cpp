@@ -118,9 +118,7 @@ TEST(Axes, FollowOnlyWhatCanBeDrawn) {
 
 TEST(Axes, HoldTheDataAndHaveAFewDistinctLabels) {
   std::mt19937 random(2);
-  const auto power = [&](double low, double high) {
-    return std::pow(10, draw_uniform(random, low, high));
-  };
+  const auto power = [&](double low, double high) { return std::pow(10, draw_uniform(random, low, high)); };
   for (int trial = 0; trial < 3000; ++trial) {
     const Scale scale = trial % 2 == 0 ? Scale::log : Scale::linear;
     const double first = power(-12, 12) * (trial % 4 == 1 ? -1 : 1);

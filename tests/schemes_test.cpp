@@ -214,9 +214,7 @@ TEST(ChoiceOfPrecision, DifferencesThatFloat32WouldLoseGetFloat64) {
   EXPECT_EQ(chosen({"gaussian", {{"sigma", 1e5}}}, {"zeroth-order", {{"mu", 0.01}}}, 1e9), Precision::float64);
   EXPECT_EQ(chosen({"linear-tails"}, {"smoothed", {{"mu", 1e20}}}, 0.05), Precision::float64);
   EXPECT_EQ(chosen({"power-mix"}, {"mala"}, 0.01), Precision::float32);
-  EXPECT_THAT(refusal_of([&] {
-                return chosen({"gaussian"}, {"zeroth-order", {{"mu", 1e-20}}}, 0.05);
-              }),
+  EXPECT_THAT(refusal_of([&] { return chosen({"gaussian"}, {"zeroth-order", {{"mu", 1e-20}}}, 0.05); }),
               testing::HasSubstr("raise scheme.mu"));
 }
 

@@ -10,8 +10,8 @@
 #include "ranks/order_statistics.hpp"
 #include "support/backends.hpp"
 #include "support/files.hpp"
-#include "support/thread_ranks.hpp"
 #include "support/random.hpp"
+#include "support/thread_ranks.hpp"
 
 namespace mixula::test {
 namespace {

@@ -6,8 +6,8 @@
 #include <random>
 
 #include "support/plain.hpp"
-#include "support/simd_probe.hpp"
 #include "support/random.hpp"
+#include "support/simd_probe.hpp"
 
 namespace mixula::test {
 namespace {

@@ -8,12 +8,12 @@
 #include <thread>
 
 #include "io/csv_text.hpp"
+#include "model/shuffle.hpp"
 #include "support/backends.hpp"
 #include "support/kills.hpp"
 #include "support/program.hpp"
 #include "support/sweeps.hpp"
 #include "sweep/journal.hpp"
-#include "model/shuffle.hpp"
 
 namespace mixula::test {
 namespace {

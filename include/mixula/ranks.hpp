@@ -37,9 +37,9 @@ class Ranks {
   [[nodiscard]] virtual std::optional<Message> receive() = 0;
 };
 
-/// Every rank calls it. It gives the calling thread this rank's share of its host's cores as its default `threads`, unless
-/// OMP_NUM_THREADS is set. Unless the back end is the CPU, it also makes a GPU current, by the rank's number on its
-/// host.
+/// Every rank calls it. It gives the calling thread this rank's share of its host's cores as its default `threads`,
+/// unless OMP_NUM_THREADS is set. Unless the back end is the CPU, it also makes a GPU current, by the rank's number on
+/// its host.
 void take_share_of_host(Ranks& ranks, Backend backend);
 
 }  // namespace mixula

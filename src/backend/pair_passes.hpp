@@ -55,7 +55,7 @@ struct Summing {
   static MIXULA_HD void merge(double (&total)[Width], const double (&part)[Width]) {
     for (int slot = 0; slot < Width; ++slot) total[slot] += part[slot];
   }
-  static MIXULA_HD void finish(double (&/*total*/)[Width]) {}
+  static MIXULA_HD void finish(double (& /*total*/)[Width]) {}
 };
 
 /// A function of the squared distance, and its derivative in the logarithm of its rate.
@@ -209,7 +209,7 @@ struct Nearest {
     total[count] = mixula::max(total[count], part[count]);
   }
 
-  static MIXULA_HD void finish(double (&/*total*/)[width]) {}
+  static MIXULA_HD void finish(double (& /*total*/)[width]) {}
 };
 
 template <template <class...> class List>

@@ -12,7 +12,7 @@ std::atomic<bool> has_signal = false;
 }  // namespace
 
 void listen_for_stop() {
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = [](int) { has_signal = true; };
   action.sa_flags = int(SA_RESETHAND | SA_RESTART);
   sigaction(SIGINT, &action, nullptr);

@@ -37,9 +37,7 @@ std::optional<double> sum_in(const fs::path& file, std::initializer_list<std::st
   return sum;
 }
 
-bool lists_memory(std::string_view controllers) {
-  return fmt::format(",{},", controllers).contains(",memory,");
-}
+bool lists_memory(std::string_view controllers) { return fmt::format(",{},", controllers).contains(",memory,"); }
 
 /// The lines of /proc/self/cgroup are number:controllers:path, and version 2 lists no controllers.
 std::optional<fs::path> own_group(const fs::path& root, bool is_version_2) {

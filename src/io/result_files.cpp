@@ -61,8 +61,7 @@ ResultFiles::ResultFiles(fs::path folder) : folder_(std::move(folder)) {
 void ResultFiles::restore(std::string_view rows, const std::function<void(Measurement)>& visit) {
   metrics_->write(rows.substr(rows.find('\n') + 1));
   metrics_->flush();
-  visit_measurements(
-      rows_so_far(), [](std::string_view /*metric*/) { return true; }, visit);
+  visit_measurements(rows_so_far(), [](std::string_view /*metric*/) { return true; }, visit);
 }
 
 void ResultFiles::add(const Measurement& measurement) {

@@ -21,8 +21,7 @@ bool is_name(const Cell& cell) { return is_filled(cell) && !is_value(cell); }
 /// Stricter than is_value, since inf, Na and 2nd are also names.
 bool is_no_name(const Cell& cell) {
   constexpr std::array<std::string_view, 3> missing{"NA", "NaN", "nan"};
-  return is_finite_number(cell.text) || is_spreadsheet_error(cell.text) ||
-         std::ranges::contains(missing, cell.text);
+  return is_finite_number(cell.text) || is_spreadsheet_error(cell.text) || std::ranges::contains(missing, cell.text);
 }
 
 /// pandas calls its index "Unnamed: 0" once a file has been read and written again.
@@ -30,8 +29,7 @@ bool heads_index(std::string_view name) { return name.empty() || name.starts_wit
 
 bool is_bookkeeping(std::string_view name) {
   constexpr std::array<std::string_view, 3> of_posterior{".chain", ".iteration", ".draw"};
-  return name.ends_with("__") || name.starts_with("Unnamed: 0") ||
-         std::ranges::contains(of_posterior, name);
+  return name.ends_with("__") || name.starts_with("Unnamed: 0") || std::ranges::contains(of_posterior, name);
 }
 
 std::size_t filled_width(const Row& row) {
@@ -54,9 +52,7 @@ std::vector<Cell> names_in_comment(const Row& row, char delimiter, std::size_t c
   std::string_view comment = row.gap.substr(0, row.gap.find_last_not_of(" \t\r\n") + 1);
   comment.remove_prefix(comment.find_last_of("\r\n") + 1);
   if (!comment.starts_with('#')) return {};
-  const auto is_word = [](const Cell& cell) {
-    return is_name(cell) && (cell.quoted || !cell.text.contains(' '));
-  };
+  const auto is_word = [](const Cell& cell) { return is_name(cell) && (cell.quoted || !cell.text.contains(' ')); };
   for (const char between : {delimiter, ',', ' '}) {
     std::optional<Row> names = TextCursor(comment.substr(1), {between}).take_row();
     if (names && names->cells.size() == columns && std::ranges::all_of(names->cells, is_word)) return names->cells;

@@ -93,8 +93,7 @@ std::string excerpt(std::string_view text) {
   const auto continues_letter = [](unsigned char byte) { return byte >> 6U == 2; };
   while (length > 0 && length < text.size() && continues_letter(text[length])) --length;
   std::string shown(text.substr(0, length));
-  std::ranges::replace_if(
-      shown, [](unsigned char byte) { return byte < ' '; }, ' ');
+  std::ranges::replace_if(shown, [](unsigned char byte) { return byte < ' '; }, ' ');
   return "'" + shown + (length < text.size() ? "...'" : "'");
 }
 

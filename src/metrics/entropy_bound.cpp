@@ -101,8 +101,7 @@ void EntropyBound::estimate_normaliser(const Fit& gaussian, const model::Affine&
 
   std::vector<double> log_weights = download(context_.device, lines.row_range(0, 1));
   // Where U is not a number, the target has no mass.
-  std::ranges::replace_if(
-      log_weights, [](double value) { return std::isnan(value); }, -HUGE_VAL);
+  std::ranges::replace_if(log_weights, [](double value) { return std::isnan(value); }, -HUGE_VAL);
   const double highest = std::ranges::max(log_weights);
   WeightedMoments weights;
   for (const double log_weight : log_weights) weights.add(std::exp(log_weight - highest));

@@ -36,9 +36,8 @@ Target diagonal_gaussian(const std::vector<double>& mean, const std::vector<doub
     table(1, j) = 1 / variances[j];
     scales[j] = std::sqrt(variances[j]);
   }
-  Target target = target_with_tables("DiagonalGaussian", [table](Tables& tables) {
-    return p::DiagonalGaussian{{}, tables.place(table)};
-  });
+  Target target = target_with_tables("DiagonalGaussian",
+                                     [table](Tables& tables) { return p::DiagonalGaussian{{}, tables.place(table)}; });
   target.smoothness = std::max(1.0, std::ranges::max(table.row(1)));
   target.draw = drawn_by(Affine::scaling(scales, mean));
   return target;

@@ -133,8 +133,7 @@ std::string to_text(const Parameter& parameter) {
     return fmt::format("{} x {} numbers", std::ssize(values) / parameter.columns, parameter.columns);
   if (values.size() > most_shown) return fmt::format("[{}, {}, ... {} numbers]", values[0], values[1], values.size());
   std::string joined = fmt::format("{}{}", fmt::join(values, ", "), fmt::join(parameter.texts, ", "));
-  std::ranges::replace_if(
-      joined, [](unsigned char letter) { return letter < ' '; }, ' ');
+  std::ranges::replace_if(joined, [](unsigned char letter) { return letter < ' '; }, ' ');
   constexpr std::size_t longest_text = 200;
   if (!parameter.texts.empty() && joined.size() > longest_text)
     joined = fmt::format("{:.{}} ...", joined, longest_text);

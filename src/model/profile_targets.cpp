@@ -35,7 +35,7 @@ Target target_of(const Potential& potential, const std::string& name, double smo
 }
 
 std::vector<double> read_exponents(Parameters& parameters, const Parameter& fallback,
-                                          std::string_view unless_positive) {
+                                   std::string_view unless_positive) {
   const std::vector<double>& exponents = parameters.list("exponents", fallback);
   parameters.require(exponents.size() <= p::max_terms, "exponents",
                      fmt::format("takes at most {} terms", p::max_terms));

@@ -13,9 +13,8 @@ Catalog catalog() {
               model::preconditioner_entries(),
               metrics::metric_entries()};
   const Spec spec;
-  io::for_each_key(spec, [&](std::string_view key, std::string_view summary, const auto&) {
-    all.keys.push_back({key, summary});
-  });
+  io::for_each_key(
+      spec, [&](std::string_view key, std::string_view summary, const auto&) { all.keys.push_back({key, summary}); });
   for (const auto& [key, summary] : io::sweep_keys) all.sweep_keys.push_back({key, summary});
   return all;
 }

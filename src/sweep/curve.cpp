@@ -42,7 +42,7 @@ Point average(std::int64_t step, const Sums& sums, const Distance* distance) {
   return point;
 }
 
-double mean_of(std::span<const Point> points, double Point::*member) {
+double mean_of(std::span<const Point> points, double Point::* member) {
   double sum = 0;
   for (const Point& point : points) sum += point.*member;
   return sum / double(points.size());

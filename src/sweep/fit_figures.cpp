@@ -165,7 +165,7 @@ report::Figure fit_figure(const SweepResult& result, const FitGroup& group,
     add_fit(figure, *group[i], words_for(result, group, *group[i], false), int(i), exact);
   std::ranges::stable_partition(figure.series, [](const Series& series) { return series.style == Style::points; });
 
-  const auto is_shared = [&](std::string Fit::*member) {
+  const auto is_shared = [&](std::string Fit::* member) {
     return std::ranges::all_of(group, [&](const Fit* fit) { return fit->*member == first.*member; });
   };
   figure.caption = "Bars are 95% intervals, and thin lines least-squares fits.";

@@ -136,8 +136,7 @@ std::vector<fs::path> journals_in(const fs::path& folder) {
   std::error_code no_folder;
   for (const fs::path& path : fs::directory_iterator(folder, no_folder)) {
     const std::string name = path.filename();
-    const bool is_of_shard =
-        name.starts_with("cells-") && name.contains("-of-") && name.ends_with(".jsonl");
+    const bool is_of_shard = name.starts_with("cells-") && name.contains("-of-") && name.ends_with(".jsonl");
     if (is_of_shard || name == journal_name) journals.push_back(path);
   }
   std::ranges::sort(journals);

@@ -16,7 +16,7 @@ class ParameterFilter {
  private:
   struct Swept {
     std::string key;
-    Component Spec::*member;
+    Component Spec::* member;
     std::vector<CatalogEntry> entries{};
   };
 

@@ -24,9 +24,7 @@ namespace {
 
 constexpr std::int64_t max_ensembles = 1'000'000;
 
-bool names_component(const Axis& axis) {
-  return !axis.key.contains('.') || axis.key.ends_with(".name");
-}
+bool names_component(const Axis& axis) { return !axis.key.contains('.') || axis.key.ends_with(".name"); }
 
 void check_grid(const Sweep& grid) {
   for (const Axis& axis : grid.axes) {

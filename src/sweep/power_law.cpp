@@ -5,8 +5,8 @@
 #include <cmath>
 #include <random>
 
-#include "model/special.hpp"
 #include "model/shuffle.hpp"
+#include "model/special.hpp"
 
 namespace mixula::sweeping {
 namespace {

@@ -9,8 +9,8 @@
 #include "sweep/cell_run.hpp"
 #include "sweep/dealer.hpp"
 #include "sweep/folder.hpp"
-#include "threads/thread_pool.hpp"
 #include "sweep/step_tuning.hpp"
+#include "threads/thread_pool.hpp"
 
 namespace mixula::sweeping {
 namespace {

@@ -38,8 +38,7 @@ std::vector<std::string> main_metrics(const SweepResult& result) {
   const auto cell = std::ranges::find_if(result.cells, [](const Cell& each) { return !each.replicates.empty(); });
   if (cell == result.cells.end() || cell->replicates.begin()->second.measurements.empty()) return metrics;
   for (const Estimate& estimate : cell->replicates.begin()->second.measurements.back().estimates) {
-    if (estimate.metric != result.metric && !estimate.metric.contains('['))
-      metrics.push_back(estimate.metric);
+    if (estimate.metric != result.metric && !estimate.metric.contains('[')) metrics.push_back(estimate.metric);
   }
   std::ranges::stable_partition(metrics, [](const std::string& metric) { return find_distance(metric) != nullptr; });
   return metrics;

@@ -50,9 +50,7 @@ Field compiled_field(const model::Problem& problem) {
   };
   const auto owner = std::make_shared<Owner>();
   owner->probe = std::make_unique<tuning::Probe>(*owner->device, problem, sizeof(double));
-  Field field{[owner](const Point& x) {
-                return owner->probe->at({1, Index(x.size()), x}).gradients.values;
-              },
+  Field field{[owner](const Point& x) { return owner->probe->at({1, Index(x.size()), x}).gradients.values; },
               problem.spec.dim};
   if (const auto& mixture = problem.target.mixture) {
     for (Index k = 0; k < mixture->centres.rows; ++k) {

@@ -112,28 +112,17 @@ struct Row {
 constexpr Row rows[]{
     {"thm1", "Theorem 1", a1 | a5, gradient_recipe, printed_theorem_1},
     {"cor1", "Corollary 1", a1 | a4, log_sobolev_recipe,
-     [](const Basis& b) {
-       return PrintedComplexity{b.kl, b.r.g()};
-     }},
-    {"thm2", "Theorem 2", a2 | a5, hessian_recipe,
-     [](const Basis& b) {
-       return PrintedComplexity{b.kl, 0 - b.r.g()};
-     }},
+     [](const Basis& b) { return PrintedComplexity{b.kl, b.r.g()}; }},
+    {"thm2", "Theorem 2", a2 | a5, hessian_recipe, [](const Basis& b) { return PrintedComplexity{b.kl, 0 - b.r.g()}; }},
     {"thm3", "Theorem 3", lipschitz_gradient | a2 | a5, lipschitz_recipe,
-     [](const Basis& b) {
-       return PrintedComplexity{b.kl, 0};
-     }},
+     [](const Basis& b) { return PrintedComplexity{b.kl, 0}; }},
     {"thm4", "Theorem 4", a1 | no_growth | a5, smoothed_recipe, printed_theorem_4, "smoothed"},
     {"thm5", "Theorem 5", a1 | no_growth | a6, gradient_recipe, printed_theorem_5},
     {"thm5-hessian", "Theorem 5, Hessian variant", a2 | no_growth | a6, hessian_recipe,
-     [](const Basis& b) {
-       return PrintedComplexity{{b.kl.dim + 2, b.kl.inv_epsilon}, 2};
-     }},
+     [](const Basis& b) { return PrintedComplexity{{b.kl.dim + 2, b.kl.inv_epsilon}, 2}; }},
     {"thm5-smooth", "Theorem 5, smooth variant", lipschitz_gradient | a2 | no_growth | lipschitz_hessian | a6,
      lipschitz_recipe,
-     [](const Basis& b) {
-       return PrintedComplexity{{2 + c(8 / b.e.beta) / 2 + 2 * c(4 / b.e.beta), 2}, 2};
-     }},
+     [](const Basis& b) { return PrintedComplexity{{2 + c(8 / b.e.beta) / 2 + 2 * c(4 / b.e.beta), 2}, 2}; }},
 };
 
 std::vector<std::string> obstacles_to(unsigned hypotheses, const Assumptions& assumed) {

@@ -3,6 +3,6 @@
 
 struct HostOnly : mixula::Radial {
   float slope(float r2) const { return r2; }  // expect: calling a __host__ function("HostOnly::slope
-};                                            // expect: is undefined in device code
+};  // expect: is undefined in device code
 
 __global__ void use(float (*x)[2]) { mixula::take_step(*x, HostOnly{}, 0.1, {}); }

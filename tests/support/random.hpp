@@ -1,4 +1,5 @@
-// Random inputs that are the same with every standard library: its engines are specified, and its distributions are not.
+// Random inputs that are the same with every standard library: its engines are specified, and its distributions are
+// not.
 #pragma once
 
 #include <cmath>

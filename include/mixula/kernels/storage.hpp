@@ -17,10 +17,7 @@ template <class Real, class Storage>
 Real* address_of(Storage&& states, std::int64_t chains, std::int64_t dim) {
   if constexpr (std::is_convertible_v<Storage, Real*>) {
     return states;
-  } else if constexpr (requires {
-                         requires std::remove_cvref_t<Storage>::rank()
-                         == 2;
-                       }) {
+  } else if constexpr (requires { requires std::remove_cvref_t<Storage>::rank() == 2; }) {
     const bool is_packed =
         (dim == 1 || states.stride(1) == 1) && (chains == 1 || std::int64_t(states.stride(0)) == dim);
     require_extents({std::int64_t(states.extent(0)), std::int64_t(states.extent(1))}, is_packed, chains, dim);

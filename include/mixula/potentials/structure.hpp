@@ -84,7 +84,8 @@ struct MadeBy {
 };
 
 template <class Given>
-requires(__is_base_of(Recipe, Given)) struct MadeBy<Given> {
+  requires(__is_base_of(Recipe, Given))
+struct MadeBy<Given> {
   using Type = decltype(Given().make());
 };
 

@@ -127,8 +127,7 @@ template <class Potential, class Chain, class Real = typename Chain::Real>
 MIXULA_HD Real inspect(const Potential& potential, Chain& chain, bool with_gradient) {
   if (!with_gradient) return energy_at(potential, position_of(chain));
   const auto here = survey_at<Slot::gradient>(potential, position_of(chain));
-  set_second(
-      chain, [&](Real x, Real /*noise*/) MIXULA_INLINE_LAMBDA { return here.gradient(x); }, NoNoise{});
+  set_second(chain, [&](Real x, Real /*noise*/) MIXULA_INLINE_LAMBDA { return here.gradient(x); }, NoNoise{});
   return here.energy;
 }
 
