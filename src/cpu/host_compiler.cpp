@@ -9,6 +9,7 @@
 #include <fstream>
 #include <iterator>
 #include <map>
+#include <mutex>
 #include <sstream>
 #include <system_error>
 #include <vector>
@@ -92,11 +93,22 @@ std::vector<std::string> command_for(std::string_view instruction_set) {
   return command;
 }
 
+/// Asked once in a process.
+std::string version_of(const std::string& compiler) {
+  static std::mutex mutex;
+  static std::map<std::string, std::string> known;
+  const std::scoped_lock lock(mutex);
+  if (!known.contains(compiler)) known[compiler] = run_compiler({compiler, "--version"}).output;
+  return known[compiler];
+}
+
 }  // namespace
 
 std::string compile_library(const std::string& source, std::string_view instruction_set) {
   std::vector<std::string> command = command_for(instruction_set);
-  return io::cached(fmt::format("{} {} {}", fmt::join(command, " "), backend::embedded_headers_digest(), source), [&] {
+  const std::string key = fmt::format("{} {} {} {}", version_of(command.front()), fmt::join(command, " "),
+                                      backend::embedded_headers_digest(), source);
+  return io::cached(key, [&] {
     const TemporaryFolder folder;
     for (const backend::EmbeddedHeader& header : backend::embedded_headers()) write(folder / header.name, header.text);
     write(folder / "potential.cpp", source);

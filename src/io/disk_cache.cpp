@@ -10,6 +10,7 @@
 #include <sstream>
 #include <system_error>
 
+#include "io/folder_lock.hpp"
 #include "io/staged_file.hpp"
 
 namespace mixula::io {
@@ -47,12 +48,16 @@ std::optional<std::string> read_entry(const fs::path& file, const std::string& k
 std::string cached(const std::string& key, const std::function<std::string()>& make) {
   const std::optional<fs::path> folder = cache_folder();
   if (!folder) return make();
-  const fs::path file = *folder / fmt::format("{:016x}.entry", std::hash<std::string>()(key));
+  const std::size_t hash = std::hash<std::string>()(key);
+  const fs::path file = *folder / fmt::format("{:016x}.entry", hash);
   if (std::optional<std::string> stored = read_entry(file, key)) return *stored;
 
+  std::error_code ignored;
+  fs::create_directories(*folder, ignored);
+  const FolderLock lock(*folder, std::int64_t(hash >> 2U), FolderLock::IfHeld::wait);
+  if (std::optional<std::string> stored = read_entry(file, key)) return *stored;
   std::string payload = make();
   try {
-    fs::create_directories(*folder);
     StagedFile entry(file);
     entry.write(header_of(key, payload));
     entry.write(payload);

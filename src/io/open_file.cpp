@@ -1,7 +1,6 @@
 #include "io/open_file.hpp"
 
 #include <fcntl.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -35,11 +34,6 @@ void OpenFile::resize(std::int64_t bytes) const {
 void OpenFile::sync() const {
   // Some file systems cannot sync a folder.
   if (fsync(descriptor_) != 0 && errno != EINVAL) fail();
-}
-
-OpenFile::Lock OpenFile::try_lock(Sharing sharing) const {
-  if (flock(descriptor_, (sharing == Sharing::alone ? LOCK_EX : LOCK_SH) | LOCK_NB) == 0) return Lock::taken;
-  return errno == EWOULDBLOCK ? Lock::held_by_another : Lock::unsupported;
 }
 
 void OpenFile::fail() const {

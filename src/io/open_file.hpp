@@ -11,8 +11,6 @@ namespace mixula::io {
 class OpenFile {
  public:
   enum class Access { read, write };
-  enum class Sharing { alone, shared };
-  enum class Lock { taken, held_by_another, unsupported };
 
   OpenFile(std::filesystem::path path, Access access);
   OpenFile(const OpenFile&) = delete;
@@ -23,8 +21,6 @@ class OpenFile {
   void resize(std::int64_t bytes) const;
   /// Returns once what was written would outlast a power cut.
   void sync() const;
-  /// The lock lasts as long as this object, and ends with its process however that ends.
-  [[nodiscard]] Lock try_lock(Sharing sharing = Sharing::alone) const;
 
  private:
   [[noreturn]] void fail() const;

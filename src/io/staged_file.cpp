@@ -16,11 +16,6 @@ StagedFile::StagedFile(std::filesystem::path path)
       staged_(fmt::format("{}.{:08x}.partial", path_.string(), std::random_device()())),
       file_(std::fopen(staged_.c_str(), "wbxe")) {
   if (file_ == nullptr) fail();
-  try {
-    static_cast<void>(lock_.emplace(staged_, OpenFile::Access::write).try_lock());
-  } catch (const std::system_error&) {
-    // The file can be written all the same.
-  }
 }
 
 StagedFile::~StagedFile() {
@@ -58,13 +53,7 @@ void remove_stale_files(const std::filesystem::path& folder) {
   std::error_code ignored;
   for (const std::filesystem::directory_entry& entry : std::filesystem::directory_iterator(folder, ignored)) {
     if (fnmatch(pattern.c_str(), entry.path().filename().c_str(), 0) != 0) continue;
-    if (!is_regular_file(entry.symlink_status(ignored))) continue;
-    try {
-      const OpenFile file(entry.path(), OpenFile::Access::write);
-      if (file.try_lock() == OpenFile::Lock::taken) std::filesystem::remove(entry.path());
-    } catch (const std::system_error&) {
-      // It is another user's, or was renamed meanwhile.
-    }
+    if (is_regular_file(entry.symlink_status(ignored))) std::filesystem::remove(entry.path(), ignored);
   }
 }
 

@@ -2,7 +2,6 @@
 
 #include <cstdio>
 #include <filesystem>
-#include <optional>
 #include <string_view>
 
 #include "io/open_file.hpp"
@@ -33,10 +32,9 @@ class StagedFile {
   std::filesystem::path path_;
   std::filesystem::path staged_;
   std::FILE* file_;
-  std::optional<OpenFile> lock_;  ///< Tells the file from one that a killed process left.
 };
 
-/// Removes the staged files of processes that are gone. What it cannot lock or remove, it leaves.
+/// Removes the staged files that killed processes left. The caller holds the whole folder, so no others are there.
 void remove_stale_files(const std::filesystem::path& folder);
 
 inline void write_file(const std::filesystem::path& path, std::string_view bytes) {

@@ -123,9 +123,13 @@ Folder::Folder(const SweepOptions& options, Plan& plan)
     : path_(options.out /
             (options.shard ? journal_name_of(options.shard->index, options.shard->count) : journal_name)) {
   const fs::path& out = options.out;
-  using Sharing = io::OpenFile::Sharing;
-  io::start_in(out, [&] { study::hold_folder(lock_, out, options.shard ? Sharing::shared : Sharing::alone); });
-  // Another shard's file is not locked from its very first moment.
+  // Each shard of each count has a number of its own.
+  const auto part_of = [](const Shard& shard) {
+    return std::int64_t{shard.count} * (shard.count - 1) / 2 + shard.index;
+  };
+  io::start_in(
+      out, [&] { study::hold_folder(lock_, out, options.shard.transform(part_of).value_or(io::FolderLock::whole)); });
+  // Other shards may be writing.
   if (!options.shard) {
     for (const char* below : {"", report::figures_name, samples_folder}) io::remove_stale_files(out / below);
   }
@@ -138,8 +142,6 @@ Folder::Folder(const SweepOptions& options, Plan& plan)
     journal_.reset(std::fopen(path_.c_str(), "ae"));
     if (journal_ == nullptr) throw std::system_error(errno, std::generic_category());
   });
-  require(journal_lock_.emplace(path_, io::OpenFile::Access::write).try_lock() != io::OpenFile::Lock::held_by_another,
-          "out", out.string(), "the same shard is running in it");
   if (holds_run(out)) study::remove_run(out);
   // A line that a crash cut short is ended and not removed, since another shard may be reading the file.
   if (const io::MappedFile file(path_); !file.bytes().empty() && !file.bytes().ends_with('\n')) append("\n");

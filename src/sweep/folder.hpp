@@ -6,7 +6,7 @@
 #include <memory>
 #include <optional>
 
-#include "io/open_file.hpp"
+#include "io/folder_lock.hpp"
 #include "sweep/plan.hpp"
 
 namespace mixula::sweeping {
@@ -34,8 +34,7 @@ class Folder {
   void append(const std::string& text);
 
   std::filesystem::path path_;
-  std::optional<io::OpenFile> lock_;
-  std::optional<io::OpenFile> journal_lock_;
+  std::optional<io::FolderLock> lock_;
   File journal_{nullptr, std::fclose};
 };
 
