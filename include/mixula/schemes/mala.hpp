@@ -8,20 +8,19 @@ namespace mixula::schemes {
 struct Mala {
   static constexpr Needs needs{.vectors = 2, .may_reject = true};
 
-  /// A coupled potential is costly, so its energy and gradient at the chain are kept from step to step.
-  template <class Potential, class Chain, class Scalar>
-  MIXULA_HD void begin(const Potential& potential, Chain& chain, Scalar /*eta*/, bool /*fresh*/) const {
-    if constexpr (CoupledPotential<Potential>) {
-      chain.kept_energy = survey_at<Slot::gradient>(potential, position_of(chain)).energy;
-    }
-  }
-
+  /// A coupled potential is costly, so its energy and gradient at the chain are kept from step to step. A step of size
+  /// zero only finds them.
   template <class Potential, class Chain, class Scalar, class Real = typename Chain::Real>
   MIXULA_HD Real operator()(const Potential& potential, Chain& chain, Scalar eta) const {
+    const auto unless_priming = [&](Real usual, Real priming) MIXULA_INLINE_LAMBDA {
+      if constexpr (CoupledPotential<Potential>) return select(Real(eta) > Real(0), usual, priming);
+      return usual;
+    };
     const auto here = standing(potential, chain);
     const auto drift_here = here.gradient.times(Real(eta));
     const auto proposal = set_second(
-        chain, [&](Real x, Real noise) MIXULA_INLINE_LAMBDA { return displaced(x, noise, drift_here(x)); },
+        chain,
+        [&](Real x, Real noise) MIXULA_INLINE_LAMBDA { return unless_priming(displaced(x, noise, drift_here(x)), x); },
         Normals<Scalar>{eta + eta});
     const auto there = survey_at<Slot::proposed_gradient>(potential, proposal);
     const auto drift_there = there.gradient.times(Real(eta));
@@ -36,7 +35,7 @@ struct Mala {
                                here.energy - there.energy);
 
     // A proposal that overflowed compares false, and is rejected.
-    const auto accepted = -chain.exponential() < log_ratio;
+    const auto accepted = -chain.exponential() < unless_priming(log_ratio, Real(1));
     chain.template sweep<Writes::position>(
         [&](Real& x, Real y, Real /*noise*/) MIXULA_INLINE_LAMBDA { x = select(accepted, y, x); }, NoNoise{});
     if constexpr (CoupledPotential<Potential>) {
@@ -45,7 +44,7 @@ struct Mala {
                       [&](Real next, int /*j*/, Real kept)
                           MIXULA_INLINE_LAMBDA { return select(accepted, next, kept); });
     }
-    return select(accepted, Real(1), Real(0));
+    return unless_priming(select(accepted, Real(1), Real(0)), Real(0));
   }
 
  private:

@@ -35,7 +35,11 @@ MIXULA_HD WalkCounts<Real> walk(const Scheme& scheme, const Potential& potential
   using Scalar = typename Maths<Real>::Scalar;
   const Real limit(Scalar(min(rules.escape_radius * rules.escape_radius, double{Maths<Scalar>::largest})));
   Real alive = select(chain.squared_norm() <= limit, Real(1), Real(0));
-  Real sound_states = alive;
+  // A scheme that may reject keeps a coupled potential's values from step to step. It gets the first of them from a
+  // step of size zero, and so from the same machine code as the rest. A second copy could round differently, and the
+  // bits would then depend on where a walk ends.
+  constexpr int priming = Scheme::needs.may_reject && CoupledPotential<Potential> ? 1 : 0;
+  Real sound_states = priming == 1 ? Real(0) : alive;
   Real accepted(0);
   if constexpr (requires { scheme.begin(potential, chain, Scalar(), fresh); }) {
     chain.seek(first_step);
@@ -44,12 +48,13 @@ MIXULA_HD WalkCounts<Real> walk(const Scheme& scheme, const Potential& potential
 #if defined(__CUDA_ARCH__)
 #pragma unroll 1
 #endif
-  for (Index step = first_step; steps > 0; --steps, ++step) {
+  for (Index step = first_step - priming; steps + priming > 0; --steps, ++step) {
     chain.seek(step);
+    const Scalar eta = priming == 1 && step < first_step ? Scalar(0) : rules.step_size_at<Scalar>(step);
     if constexpr (Scheme::needs.may_reject) {
-      accepted = accepted + scheme(potential, chain, rules.step_size_at<Scalar>(step));
+      accepted = accepted + scheme(potential, chain, eta);
     } else {
-      scheme(potential, chain, rules.step_size_at<Scalar>(step));
+      scheme(potential, chain, eta);
     }
     alive = select(chain.squared_norm() <= limit, alive, Real(0));
     sound_states = sound_states + alive;

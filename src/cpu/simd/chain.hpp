@@ -123,7 +123,7 @@ class PackChain {
     }
   }
 
-  Real kept_energy;
+  Real kept_energy{0};
   TileSpace<T> space;
 
  private:
