@@ -7,6 +7,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <ranges>
 #include <utility>
 
 #include "backend/memory.hpp"
@@ -26,11 +27,20 @@ constexpr Index most_coordinates = 4;
 /// A bin's noise is then thinner than its outline, and more chains would only take more memory to sort.
 constexpr Index most_chains = Index{1} << 20;
 
-/// A law on the line, or a sample's.
+using Numbers = std::vector<double>;
+using OfNumber = std::function<double(double)>;
+
+/// A law on the line, or a sample's. It is asked many things at once, since each answer from a device is a wait.
 struct Law {
-  std::function<double(double)> share_below;
-  std::function<double(double)> quantile;
+  std::function<Numbers(const Numbers& edges)> shares_below;
+  std::function<Numbers(const Numbers& shares)> quantiles;
 };
+
+std::function<Numbers(const Numbers&)> for_each_number(OfNumber function) {
+  return [function = std::move(function)](const Numbers& all) {
+    return std::ranges::to<Numbers>(std::views::transform(all, function));
+  };
+}
 
 /// Writes one value for each of the first rows, as `fill` does for those held here, and sorts them.
 Law sample_law(Device& device, const Spread& points,
@@ -42,20 +52,26 @@ Law sample_law(Device& device, const Spread& points,
   if (own.rows > 0) fill(own, values);
   join(device, points.group, values, sorted->view());
   device.sort_rows(sorted->view().with_columns(count), OwnedMatrix(device, extents(count)).view().data);
-  const auto at = [&device, sorted](Index rank) { return download(device, sorted->view().row_range(rank, 1)).front(); };
-  const auto share_below = [at, count](double x) {
-    Index low = 0;
-    for (Index high = count; low < high;) {
-      const Index middle = (low + high) / 2;
-      if (at(middle) < x) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
-    }
-    return double(low) / double(count);
+  const auto shares_below = [&device, sorted, count](Numbers edges) {
+    for (double& edge : edges) edge = std::nextafter(edge, -HUGE_VAL);
+    const backend::Uploaded placed(device, edges);
+    const OwnedMatrix counts(device, extents(std::ssize(edges)));
+    device.sum_rows(std::ssize(edges), count,
+                    backend::AtMost{sorted->view().with_columns(count), placed.get(), std::ssize(edges)},
+                    counts.view());
+    Numbers shares = download(device, counts.view());
+    for (double& share : shares) share /= double(count);
+    return shares;
   };
-  return {share_below, [at, count](double share) { return at(Index(share * double(count))); }};
+  const auto quantiles = [&device, sorted, count](const Numbers& shares) {
+    const auto rank_of = [&](double share) { return Index(share * double(count)); };
+    const backend::Uploaded ranks(device, std::ranges::to<std::vector>(std::views::transform(shares, rank_of)));
+    const OwnedMatrix picked(device, extents(1, std::ssize(shares)));
+    device.map(1, std::ssize(shares),
+               backend::GatherColumns{sorted->view().with_columns(count), ranks.get(), picked.view()});
+    return download(device, picked.view());
+  };
+  return {shares_below, quantiles};
 }
 
 Law column_law(Device& device, const Spread& points, Index column) {
@@ -72,12 +88,15 @@ Law radius_law(Device& device, const Spread& points, double centre) {
   });
 }
 
+double share_below(const model::TabulatedLaw& table, double x) {
+  if (table.chart().logarithmic && x <= 0) return 0;
+  return model::normal_cdf(table.score_of(table.chart().position_of(x)));
+}
+
 Law law_of(const model::TabulatedLaw& table) {
-  return {[&table](double x) {
-            if (table.chart().logarithmic && x <= 0) return 0.0;
-            return model::normal_cdf(table.score_of(table.chart().position_of(x)));
-          },
-          [&table](double share) { return table.value_at_score(model::normal_score(share, 1 - share)); }};
+  return {
+      for_each_number([&table](double x) { return share_below(table, x); }),
+      for_each_number([&table](double share) { return table.value_at_score(model::normal_score(share, 1 - share)); })};
 }
 
 /// A coordinate of a radial law is the radius times the cosine of an independent uniform direction.
@@ -89,42 +108,39 @@ Law coordinate_of_radial(const model::TabulatedLaw& radius, Index dim, double ce
     const double weight = model::normal_cdf((i + 0.5) * spacing) - model::normal_cdf((i - 0.5) * spacing);
     shells.emplace_back(radius.value_at_score(i * spacing), weight);
   }
-  const auto share_below = [shells, cotangent = model::cotangent_law(dim), centre](double x) {
-    const Law angle = law_of(cotangent);
+  const auto below = [shells, cotangent = model::cotangent_law(dim), centre](double x) {
     double share = 0;
     for (const auto& [r, weight] : shells) {
       const double cosine = (x - centre) / r;
-      share += weight * (std::abs(cosine) < 1 ? angle.share_below(cosine / std::sqrt(1 - cosine * cosine))
+      share += weight * (std::abs(cosine) < 1 ? share_below(cotangent, cosine / std::sqrt(1 - cosine * cosine))
                                               : (cosine > 0 ? 1 : 0));
     }
     return share;
   };
   // Only the plot's range rests on this, so the offset is found to a few percent.
-  const auto quantile = [share_below, centre, far = radius.value_at_score(4)](double share) {
+  const auto quantile = [below, centre, far = radius.value_at_score(4)](double share) {
     const double outer = std::max(share, 1 - share);
     double offset = far;
     for (const double factor : {0.25, 0.75, 0.97}) {
-      while (offset > 0 && share_below(centre + offset * factor) > outer) offset *= factor;
+      while (offset > 0 && below(centre + offset * factor) > outer) offset *= factor;
     }
     return share < 0.5 ? centre - offset : centre + offset;
   };
-  return {share_below, quantile};
+  return {for_each_number(below), for_each_number(quantile)};
 }
 
 /// All but a thousandth at each end, or less of a heavy tail, which would leave the bulk a bin or two.
 std::pair<double, double> range_of(const Law& law) {
-  const double lower = law.quantile(0.1);
-  const double upper = law.quantile(0.9);
-  const double reach = 1.5 * (upper - lower);
-  return {std::max(law.quantile(0.001), lower - reach), std::min(law.quantile(0.999), upper + reach)};
+  const Numbers at = law.quantiles({0.001, 0.1, 0.9, 0.999});
+  const double reach = 1.5 * (at[2] - at[1]);
+  return {std::max(at[0], at[1] - reach), std::min(at[3], at[2] + reach)};
 }
 
 std::vector<double> densities(const Law& law, const std::vector<double>& edges) {
   std::vector<double> heights;
-  double below = law.share_below(edges.front());
+  const Numbers below = law.shares_below(edges);
   for (std::size_t i = 1; i < edges.size(); ++i) {
-    const double before = std::exchange(below, law.share_below(edges[i]));
-    heights.push_back((below - before) / (edges[i] - edges[i - 1]));
+    heights.push_back((below[i] - below[i - 1]) / (edges[i] - edges[i - 1]));
   }
   return heights;
 }
