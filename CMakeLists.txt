@@ -8,6 +8,7 @@ endif()
 
 set(MIXULA_CUDA AUTO CACHE STRING "Build the CUDA back end: ON, OFF, or AUTO where nvcc is found")
 set(MIXULA_MPI AUTO CACHE STRING "Let the program run under mpirun: ON, OFF, or AUTO where MPI is found")
+option(MIXULA_EVERY_CARD "Build machine code for every generation of GPU, as a package should" OFF)
 option(MIXULA_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(MIXULA_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(MIXULA_UNITY "Compile each folder as one file: faster from clean, slower after an edit" ON)

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "cuda/compiler.hpp"
+#include "cuda/grid.hpp"
 #include "model/problem.hpp"
 #include "targets.hpp"
 
@@ -28,7 +29,7 @@ int main(int argc, char** argv) try {
   std::ofstream file;
   file.exceptions(std::ios::failbit | std::ios::badbit);
   file.open(argv[3], std::ios::binary);
-  file << gpu::compile_advance(problem.scalar_bytes(), shape, dynamics, {90, false}).image << std::flush;
+  file << gpu::compiled(gpu::advance_source(problem.scalar_bytes(), shape, dynamics, {90, false})).image << std::flush;
   // The updates in one pass of a thread's loop, by which an instruction count is divided, and a chain's threads.
   std::cout << shape.slots << ' ' << (1 << shape.log2_lanes) << '\n';
   return 0;

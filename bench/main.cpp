@@ -6,7 +6,7 @@
 #include <exception>
 #include <stdexcept>
 
-#include "cuda/cuda_device.hpp"
+#include "gpu/runtime.hpp"
 #include "suite.hpp"
 #include "workload.hpp"
 

@@ -5,6 +5,7 @@
 # Submit it again to go on after the time limit.
 #SBATCH --nodes=1
 #SBATCH --ntasks-per-node=4
+#SBATCH --cpus-per-task=4
 #SBATCH --gpus-per-node=4
 #SBATCH --time=4:00:00
 set -euo pipefail
@@ -13,4 +14,4 @@ shard=()
 if [[ -v SLURM_ARRAY_TASK_ID ]]; then
   shard=(--shard "$((SLURM_ARRAY_TASK_ID - SLURM_ARRAY_TASK_MIN))/$SLURM_ARRAY_TASK_COUNT")
 fi
-srun --mpi=pmix mixula sweep "${1:?give a spec}" --out "${2:?give a folder}" "${shard[@]}"
+srun --mpi=pmix --cpus-per-task="$SLURM_CPUS_PER_TASK" mixula sweep "${1:?give a spec}" --out "${2:?give a folder}" "${shard[@]}"

@@ -1,10 +1,24 @@
+# Code that only arranges work and writes text compiles much faster at -O1.
+file(GLOB glue CONFIGURE_DEPENDS gpu/*.cpp input/*.cpp report/*.cpp study/*.cpp sweep/*.cpp)
+add_library(mixula_glue OBJECT ${glue})
+target_compile_options(mixula_glue PRIVATE $<$<CONFIG:Release>:-O1>)
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 list(FILTER sources EXCLUDE REGEX "/(cli|cuda|mpi)/[^/]*$")
-list(FILTER sources EXCLUDE REGEX "/cuda_meter.cpp$")
+list(REMOVE_ITEM sources ${glue})
 # Shared, so that a program that links it needs nothing of the private dependencies.
-add_library(mixula SHARED ${sources})
+add_library(mixula SHARED ${sources} $<TARGET_OBJECTS:mixula_glue>)
 add_library(mixula::mixula ALIAS mixula)
-mixula_configure(mixula)
+foreach(target mixula mixula_glue)
+  mixula_configure(${target})
+  mixula_compile_by_folder(${target} 1)
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  # Threads would make the rounding of Eigen's products depend on their number.
+  target_compile_definitions(${target} PRIVATE EIGEN_DONT_PARALLELIZE)
+  target_link_libraries(${target} PRIVATE Boost::headers Eigen3::Eigen fmt::fmt hwy::hwy hwy::hwy_contrib
+    nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
+endforeach()
+set(cuda_library libmixula_cuda.so.${PROJECT_VERSION})
+target_compile_definitions(mixula_glue PRIVATE MIXULA_VERSION="${PROJECT_VERSION}" MIXULA_CUDA_LIBRARY="${cuda_library}")
 file(GLOB simd_sources CONFIGURE_DEPENDS cpu/simd/*.cpp)
 foreach(source IN LISTS simd_sources)
   cmake_path(GET source STEM table)
@@ -14,16 +28,10 @@ mixula_link_shared(mixula)
 set_target_properties(mixula PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 target_compile_features(mixula INTERFACE cxx_std_20)
-set_source_files_properties(study/catalog.cpp PROPERTIES COMPILE_DEFINITIONS MIXULA_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(cpu/counting_sort.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 set_source_files_properties(cpu/pass_loops.cpp PROPERTIES COMPILE_OPTIONS
   "-fassociative-math;-fno-signed-zeros;-fno-trapping-math;--param=max-unswitch-insns=500")
-# Threads would make the rounding of Eigen's products depend on their number.
-target_compile_definitions(mixula PRIVATE EIGEN_DONT_PARALLELIZE)
 target_include_directories(mixula PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_link_libraries(mixula PRIVATE
-  Boost::headers Eigen3::Eigen fmt::fmt hwy::hwy hwy::hwy_contrib nlohmann_json::nlohmann_json
-  tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
 
 set(flags_by_set "")
 foreach(set IN LISTS MIXULA_INSTRUCTION_SETS)
@@ -64,17 +72,27 @@ add_custom_command(OUTPUT ${embedded}
 set_source_files_properties(${embedded} PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
 target_sources(mixula PRIVATE ${embedded})
 
+# libmixula loads this on first use, from its own folder.
 if(MIXULA_WITH_CUDA)
   file(GLOB cuda_sources CONFIGURE_DEPENDS cuda/*.cpp ${PROJECT_SOURCE_DIR}/kernels/*.cu)
-  list(FILTER cuda_sources EXCLUDE REGEX "/without_cuda.cpp$")
-  target_sources(mixula PRIVATE ${cuda_sources} study/cuda_meter.cpp)
-  target_include_directories(mixula PRIVATE ${PROJECT_SOURCE_DIR}/kernels)
-  target_link_libraries(mixula PUBLIC $<BUILD_INTERFACE:CUDA::cudart> PRIVATE CUDA::nvrtc)
+  add_library(mixula_cuda SHARED ${cuda_sources})
+  mixula_configure(mixula_cuda)
+  mixula_link_shared(mixula_cuda)
+  set_target_properties(mixula_cuda PROPERTIES SUFFIX .so.${PROJECT_VERSION})
+  set_property(TARGET mixula_cuda APPEND PROPERTY INSTALL_RPATH /usr/local/cuda/lib64)
+  if(MIXULA_EVERY_CARD)
+    set_target_properties(mixula_cuda PROPERTIES CUDA_ARCHITECTURES "75;80-real;90;100-real;120-real")
+  endif()
+  target_include_directories(mixula_cuda PRIVATE ${PROJECT_SOURCE_DIR}/kernels)
+  target_link_libraries(mixula_cuda PRIVATE mixula CUDA::nvrtc fmt::fmt ${CMAKE_DL_LIBS} PUBLIC CUDA::cudart)
+  target_compile_features(mixula INTERFACE $<BUILD_INTERFACE:cuda_std_20>)
+  target_link_libraries(mixula INTERFACE $<BUILD_INTERFACE:mixula_shared_cudart>)
+  add_library(mixula_shared_cudart INTERFACE)
+  # A program's own kernels and ours must share one runtime, but a program with none must start without it.
+  target_link_libraries(mixula_shared_cudart INTERFACE -Wl,--push-state,--as-needed CUDA::cudart -Wl,--pop-state)
 else()
-  target_sources(mixula PRIVATE cuda/without_cuda.cpp)
+  file(REMOVE ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/${cuda_library})
 endif()
-
-mixula_compile_by_folder(mixula 1)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(mixula_program ${cli_sources})
@@ -85,4 +103,7 @@ set_target_properties(mixula_program PROPERTIES OUTPUT_NAME mixula)
 target_link_libraries(mixula_program PRIVATE mixula CLI11::CLI11 fmt::fmt)
 # It only parses flags and prints, and CLI11 is slow to optimise.
 target_compile_options(mixula_program PRIVATE $<$<CONFIG:Release>:-O1>)
+if(MIXULA_WITH_CUDA)
+  add_dependencies(mixula_program mixula_cuda)
+endif()
 add_subdirectory(mpi)

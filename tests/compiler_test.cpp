@@ -8,6 +8,7 @@
 #include <random>
 
 #include "cuda/check.hpp"
+#include "cuda/launcher.hpp"
 #include "support/files.hpp"
 
 namespace mixula::test {
@@ -19,7 +20,7 @@ using testing::StartsWith;
 gpu::CompiledKernel compile_for(int architecture) {
   const backend::Dynamics dynamics{{.type_name = "mixula::potentials::Ripple", .structure = Structure::radial},
                                    {.type_name = "mixula::schemes::Ula"}};
-  return gpu::compile_advance(4, kernels::shape_for(3, 100, 4, {}), dynamics, {architecture, false});
+  return gpu::compiled(gpu::advance_source(4, kernels::shape_for(3, 100, 4, {}), dynamics, {architecture, false}));
 }
 
 TEST(RunTimeCompiler, BuildsForOldAndNewCardsAndCaches) {

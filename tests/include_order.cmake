@@ -4,7 +4,7 @@ cmake_minimum_required(VERSION 4.4)
 set(layers
   include/mixula/maths include/mixula/random include/mixula/potentials include/mixula/schemes
   include/mixula+include/mixula/kernels
-  src/threads src/input src/io src/report src/formula src/backend src/ranks src/mpi src/cpu src/cuda+kernels
+  src/threads src/input src/io src/report src/formula src/backend src/ranks src/mpi src/cpu src/gpu src/cuda+kernels
   src/model src/tuning src/theory src/metrics src/study src/sweep src/cli)
 set(place 0)
 foreach(layer IN LISTS layers)

@@ -9,7 +9,7 @@
 #include <span>
 
 #include "cuda/check.hpp"
-#include "cuda/runtime.hpp"
+#include "cuda/handles.hpp"
 #include "support/backends.hpp"
 #include "support/files.hpp"
 #include "support/trajectories.hpp"

@@ -4,7 +4,7 @@
 
 #include "backend/memory.hpp"
 #include "cpu/cpu_device.hpp"
-#include "cuda/cuda_device.hpp"
+#include "gpu/runtime.hpp"
 #include "metrics/measurer.hpp"
 #include "model/draws.hpp"
 #include "support/backends.hpp"
@@ -95,6 +95,7 @@ class CudaMemory : public testing::Test {
 };
 
 TEST_F(CudaMemory, NothingIsAllocatedAfterTheFirstMeasurement) {
+  if (std::getenv("PTXRUN") == nullptr) GTEST_SKIP() << "a real card's free memory moves with other processes";
   const std::unique_ptr<backend::Device> gauge = gpu::make_device();
   const std::vector<std::string> metrics{"variance", "energy", "kl", "w2", "sliced_w2"};
   const Spec spec{

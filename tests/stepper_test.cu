@@ -8,7 +8,8 @@
 
 #include "../examples/lattice.hpp"
 #include "backend/memory.hpp"
-#include "cuda/cuda_device.hpp"
+#include "cuda/grid.hpp"
+#include "gpu/runtime.hpp"
 #include "support/backends.hpp"
 #include "support/plain.hpp"
 #include "support/trajectories.hpp"

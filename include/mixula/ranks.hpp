@@ -38,8 +38,8 @@ class Ranks {
 };
 
 /// Every rank calls it. It gives the calling thread this rank's share of its host's cores as its default `threads`,
-/// unless OMP_NUM_THREADS is set. Unless the back end is the CPU, it also makes a GPU current, by the rank's number on
-/// its host.
+/// unless OMP_NUM_THREADS is set. It also chooses a GPU, by the rank's number on its host. That becomes current at once
+/// if the back end is cuda, and otherwise when a run first takes it.
 void take_share_of_host(Ranks& ranks, Backend backend);
 
 }  // namespace mixula

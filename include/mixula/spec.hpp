@@ -15,7 +15,7 @@
 namespace mixula {
 
 enum class Backend {
-  automatic,  ///< The GPU when one is usable.
+  automatic,  ///< Whichever is expected to finish sooner.
   cpu,
   cuda
 };

@@ -19,7 +19,14 @@ class Stepper {
  public:
   /// Makes every allocation that stepping needs. Throws InputError on a bad option.
   Stepper(const ChainOptions& options, cudaStream_t stream, const Scheme& scheme = {})
-      : scheme_(scheme), launcher_(options, sizeof(Real), footprint, stream) {}
+      : scheme_(scheme), launcher_(kernels::make_launcher(options, sizeof(Real), footprint, stream)) {}
+
+  /// Loads the kernel for this type of potential. CUDA otherwise does so in the first advance, and may then wait for
+  /// the device's other kernels.
+  template <class Potential>
+  void load(const Potential& /*potential*/) const {
+    if constexpr (kernels::checked_potential<Potential, Real, Scheme>()) launcher_->load(kernel_for<Potential>());
+  }
 
   /// Queues the steps and returns. The step number lives on the device, so each replay of a captured call takes new
   /// steps. `states` is a pointer, a container such as thrust::device_vector, a span or an mdspan. Throws InputError if
@@ -30,17 +37,17 @@ class Stepper {
       static_assert(
           CoupledPotential<Kind> ? structure_of<Potential>() == footprint.structure : !CoupledPotential<Potential>,
           "mixula: give the potential's structure as the Stepper's third template argument");
-      const ChainOptions& options = launcher_.options();
-      launcher_.advance(kernel_for<Potential>(), kernels::address_of<Real>(states, options.chains, options.dim),
-                        &potential, &scheme_, steps, stream);
+      const ChainOptions& options = launcher_->options();
+      launcher_->advance(kernel_for<Potential>(), kernels::address_of<Real>(states, options.chains, options.dim),
+                         &potential, &scheme_, steps, stream);
     }
   }
 
   /// Waits for the stream.
-  [[nodiscard]] Divergence divergence(cudaStream_t stream) const { return launcher_.divergence(stream); }
+  [[nodiscard]] Divergence divergence(cudaStream_t stream) const { return launcher_->divergence(stream); }
 
   /// In device memory, the steps that each chain has accepted; null for a scheme that never rejects.
-  [[nodiscard]] const double* accepted() const noexcept { return launcher_.accepted(); }
+  [[nodiscard]] const double* accepted() const noexcept { return launcher_->accepted(); }
 
  private:
   using Residence = kernels::Residence;
@@ -55,7 +62,7 @@ class Stepper {
   const void* kernel_for() const {
     constexpr Residence in_memory = GeneralPotential<Kind> ? Residence::thread : Residence::streaming;
     constexpr Residence wide = GeneralPotential<Kind> ? Residence::warp : Residence::block;
-    const kernels::Shape& shape = launcher_.shape();
+    const kernels::Shape& shape = launcher_->shape();
     if constexpr (Slots == 0) {
       return shape.residence == in_memory ? address<Potential, in_memory, 4>()
                                           : address<Potential, Residence::warp, 2>();
@@ -67,7 +74,7 @@ class Stepper {
   }
 
   Scheme scheme_;
-  kernels::Launcher launcher_;
+  std::unique_ptr<kernels::Launcher> launcher_;
 };
 
 }  // namespace mixula

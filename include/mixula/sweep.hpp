@@ -67,7 +67,7 @@ struct SweepOptions {
   /// Every rank makes the same call, and takes cells as it comes free. Any may ask to stop, and if one throws, all do.
   /// Only rank 0 counts progress and gets the results.
   Ranks* ranks = nullptr;
-  /// Called on rank 0 before the work, if that includes making a mala reference.
+  /// Called on rank 0 before the work, if that includes making a mala reference, or a GPU had to be passed over.
   std::function<void(const std::string&)> on_note{};
 };
 

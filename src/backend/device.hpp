@@ -4,6 +4,7 @@
 #include <mixula/random/counter.hpp>
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -18,8 +19,8 @@
 
 namespace mixula::backend {
 
-/// Uninitialised memory of a back end. Freeing it waits for queued work.
-using Buffer = std::unique_ptr<void, void (*)(void*)>;
+/// Uninitialised memory of a back end. It is freed after the work that is queued.
+using Buffer = std::unique_ptr<void, std::function<void(void*)>>;
 
 using PairPass = PairPassesIn<std::variant>;
 

@@ -56,7 +56,7 @@ class Workspace {
   void assign(std::span<Matrix> matrices);
 
   Device* device_;
-  Buffer buffer_{nullptr, nullptr};
+  Buffer buffer_;
   Index capacity_ = 0;
 };
 

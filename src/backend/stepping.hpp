@@ -21,6 +21,11 @@ struct Functor {
   Needs needs{};                         ///< Of a scheme.
   std::optional<Structure> structure{};  ///< Of a potential. Only a compiler can tell that of a user's header.
   std::string code{};                    ///< Defines the type, unless it is built in.
+  /// Of a potential: the multiply-adds of one gradient, beyond a few for each coordinate.
+  double cost = 0;
+  /// For a user's header, `value` is instead this many doubles. The code then defines mixula_build(values, storage),
+  /// which makes the potential from them where it will run.
+  std::optional<Index> recipe_length{};
 };
 
 /// What a sampler runs.

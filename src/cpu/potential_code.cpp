@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <cstdlib>
 #include <stdexcept>
 #include <system_error>
 #include <utility>
@@ -17,14 +18,31 @@ namespace {
 
 constexpr const char* exported = "mixula_pack_functions";
 
+constexpr const char* exported_builder = "mixula_new_potential";
+using Builder = void* (*)(const double* values);
+
 std::string source_of(const backend::Functor& potential, int scalar_bytes) {
-  return fmt::format(R"(#include "cpu/simd/pack_functions.hpp"
+  std::string source =
+      fmt::format(R"(#include "cpu/simd/pack_functions.hpp"
 {}
 extern "C" __attribute__((visibility("default"))) constexpr auto {} =
     mixula::cpu::HWY_NAMESPACE::pack_functions_of<{}, {}>();
 )",
-                     potential.code, exported, scalar_bytes == sizeof(double) ? "double" : "float",
-                     potential.type_name);
+                  potential.code, exported, scalar_bytes == sizeof(double) ? "double" : "float", potential.type_name);
+  if (!potential.recipe_length) return source;
+  return source + fmt::format(R"(extern "C" __attribute__((visibility("default"))) void* {0}(const double* values) {{
+  void* storage = __builtin_aligned_alloc(alignof({1}), sizeof({1}));
+  if (storage != nullptr) mixula_build(values, storage);
+  return storage;
+}}
+)",
+                              exported_builder, potential.type_name);
+}
+
+void* symbol_of(void* library, const char* name) {
+  void* symbol = dlsym(library, name);
+  if (symbol == nullptr) throw std::runtime_error(fmt::format("loading the compiled potential: {}", dlerror()));
+  return symbol;
 }
 
 /// From memory, which needs no folder that is both writable and executable.
@@ -48,8 +66,11 @@ PotentialCode::PotentialCode(backend::Functor potential, const InstructionSet& s
     : potential_(std::move(potential)) {
   if (potential_.code.empty()) return;
   library_ = load(compile_library(source_of(potential_, scalar_bytes), set.name));
-  functions_ = dlsym(library_.get(), exported);
-  if (functions_ == nullptr) throw std::runtime_error(fmt::format("loading the compiled potential: {}", dlerror()));
+  functions_ = symbol_of(library_.get(), exported);
+  if (!potential_.recipe_length) return;
+  const auto build = reinterpret_cast<Builder>(symbol_of(library_.get(), exported_builder));
+  potential_.value = std::shared_ptr<void>(build(static_cast<const double*>(potential_.value.get())), std::free);
+  if (!potential_.value) throw std::bad_alloc();
 }
 
 Structure PotentialCode::structure() const {

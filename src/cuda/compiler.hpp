@@ -12,6 +12,8 @@ namespace mixula::gpu {
 struct Card {
   int architecture;  ///< As 90 for sm_90.
   bool wants_ptx;    ///< Leaves the last stage to the driver.
+
+  auto operator<=>(const Card&) const = default;
 };
 
 struct CompiledKernel {
@@ -19,12 +21,31 @@ struct CompiledKernel {
   std::string image;  ///< A cubin, or PTX.
 };
 
-// Each is read from the disk cache when it is there, and needs no GPU. A user's code that fails throws InputError.
+/// All that decides a kernel's machine code.
+struct KernelSource {
+  std::string code;
+  std::string kernel;  ///< An expression that names it.
+  Card card;
 
-[[nodiscard]] CompiledKernel compile_advance(int scalar_bytes, const kernels::Shape& shape,
-                                             const backend::Dynamics& dynamics, const Card& card);
-[[nodiscard]] CompiledKernel compile_inspect(int scalar_bytes, const kernels::Shape& shape,
-                                             const backend::Functor& potential, const Card& card);
+  auto operator<=>(const KernelSource&) const = default;
+};
+
+[[nodiscard]] KernelSource advance_source(int scalar_bytes, const kernels::Shape& shape,
+                                          const backend::Dynamics& dynamics, const Card& card);
+[[nodiscard]] KernelSource inspect_source(int scalar_bytes, const kernels::Shape& shape,
+                                          const backend::Functor& potential, const Card& card);
+/// One thread of it calls mixula_build(values, storage).
+[[nodiscard]] KernelSource builder_source(const backend::Functor& recipe, const Card& card);
+
+/// Compiles once in a process, or reads the disk cache, and needs no GPU. A user's code that fails throws InputError.
+[[nodiscard]] const CompiledKernel& compiled(const KernelSource& source);
+
+/// Loads once in a process, for every GPU. It stays loaded, since unloading waits for the whole device.
+[[nodiscard]] const void* loaded(const KernelSource& source);
+
+// Only the compiler can tell these of a user's header.
+
 [[nodiscard]] Structure structure_of(const backend::Functor& potential, const Card& card);
+[[nodiscard]] Index built_size_of(const backend::Functor& recipe, const Card& card);
 
 }  // namespace mixula::gpu

@@ -4,8 +4,8 @@
 
 #include "cuda/check.hpp"
 #include "cuda/cuda_stepping.hpp"
+#include "cuda/handles.hpp"
 #include "cuda/placement.hpp"
-#include "cuda/runtime.hpp"
 #include "primitives.hpp"
 
 namespace mixula::gpu {
@@ -13,31 +13,31 @@ namespace {
 
 using backend::Matrix;
 
-class CudaDevice final : public backend::Device {
+class CudaDevice final : public StreamDevice {
  public:
-  explicit CudaDevice(Owner<cudaStream_t> stream)
+  explicit CudaDevice(std::shared_ptr<CUstream_st> stream)
       : stream_(std::move(stream)),
-        ordinal_(device_of(stream_.get())),
+        memory_(allocator_in_order_of(stream_)),
         workspace_(*this),
-        stepping_(make_stepping(stream_.get())) {}
+        stepping_(make_stepping(memory_, stream_.get())) {}
 
   [[nodiscard]] std::string name() const override {
     cudaDeviceProp properties{};
-    check(cudaGetDeviceProperties(&properties, ordinal_), "cudaGetDeviceProperties");
+    check(cudaGetDeviceProperties(&properties, memory_.device), "cudaGetDeviceProperties");
     return properties.name;
   }
 
   [[nodiscard]] double free_bytes() const override {
-    const DeviceScope scope(ordinal_);
+    const DeviceScope scope(memory_.device);
+    // What was freed goes back from the pool to the card only at a wait.
+    check(cudaStreamSynchronize(stream_.get()), "cudaStreamSynchronize");
     std::size_t free = 0;
     std::size_t total = 0;
     check(cudaMemGetInfo(&free, &total), "cudaMemGetInfo");
     return double(free);
   }
 
-  backend::Buffer allocate(Index bytes) override {
-    return {allocate_on(ordinal_, bytes).release(), [](void* memory) { free_where_allocated(memory); }};
-  }
+  backend::Buffer allocate(Index bytes) override { return memory_.allocate(bytes); }
 
   void upload(void* to, const void* from_host, Index bytes) override {
     copy(to, from_host, bytes, cudaMemcpyHostToDevice);
@@ -72,6 +72,17 @@ class CudaDevice final : public backend::Device {
 
   backend::Stepping& stepping() override { return *stepping_; }
 
+  void require_reachable(const void* states) const override {
+    const DeviceScope scope(memory_.device);
+    gpu::require_reachable(states, memory_.device);
+  }
+  void launch(const void* kernel, Index threads, void** arguments) override {
+    constexpr int block_size = 128;
+    check(cudaLaunchKernel(kernel, dim3(unsigned(backend::ceil_div(threads, block_size))), dim3(block_size), arguments,
+                           0, queue().stream),
+          "cudaLaunchKernel");
+  }
+
  private:
   struct Queue {
     DeviceScope scope;
@@ -79,44 +90,24 @@ class CudaDevice final : public backend::Device {
   };
 
   /// As an argument of a call, it makes this GPU the current one until the call returns.
-  [[nodiscard]] Queue queue() const { return {DeviceScope(ordinal_), stream_.get()}; }
+  [[nodiscard]] Queue queue() const { return {DeviceScope(memory_.device), stream_.get()}; }
 
   void copy(void* to, const void* from, Index bytes, cudaMemcpyKind kind) {
-    const DeviceScope scope(ordinal_);
+    const DeviceScope scope(memory_.device);
     check(cudaMemcpyAsync(to, from, bytes, kind, stream_.get()), "cudaMemcpyAsync");
     check(cudaStreamSynchronize(stream_.get()), "cudaStreamSynchronize");
   }
 
-  Owner<cudaStream_t> stream_;
-  int ordinal_;
+  std::shared_ptr<CUstream_st> stream_;
+  kernels::Allocator memory_;
   backend::Workspace workspace_;
   std::unique_ptr<backend::Stepping> stepping_;
 };
 
 }  // namespace
 
-std::optional<std::string> why_unusable() {
-  int count = 0;
-  const cudaError_t status = cudaGetDeviceCount(&count);
-  if (status == cudaSuccess && count == 0) return obstacle_from(cudaErrorNoDevice, 0);
-  return obstacle_from(status, status == cudaSuccess ? current_architecture() : 0);
-}
-
-void choose(int number) {
-  int count = 0;
-  if (cudaGetDeviceCount(&count) == cudaSuccess && count > 0) check(cudaSetDevice(number % count), "cudaSetDevice");
-}
-
-int chosen() { return current_device(); }
-
-std::unique_ptr<backend::Device> make_device() {
-  cudaStream_t stream = nullptr;
-  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "cudaStreamCreateWithFlags");
-  return std::make_unique<CudaDevice>(Owner<cudaStream_t>(stream, cudaStreamDestroy));
-}
-
-std::unique_ptr<backend::Device> make_device_on(cudaStream_t stream) {
-  return std::make_unique<CudaDevice>(Owner<cudaStream_t>(stream, [](cudaStream_t /*kept*/) { return cudaSuccess; }));
+std::unique_ptr<StreamDevice> make_stream_device(std::shared_ptr<CUstream_st> stream) {
+  return std::make_unique<CudaDevice>(std::move(stream));
 }
 
 }  // namespace mixula::gpu

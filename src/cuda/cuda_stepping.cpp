@@ -1,13 +1,15 @@
 #include "cuda/cuda_stepping.hpp"
 
+#include <array>
 #include <cstdlib>
 #include <string_view>
 #include <utility>
 
 #include "backend/resumable.hpp"
 #include "cuda/compiler.hpp"
+#include "cuda/handles.hpp"
+#include "cuda/launcher.hpp"
 #include "cuda/placement.hpp"
-#include "cuda/runtime.hpp"
 
 namespace mixula::gpu {
 namespace {
@@ -18,7 +20,7 @@ using backend::Matrix;
 
 Card current_card() {
   const char* forced = std::getenv("CUDA_FORCE_PTX_JIT");
-  return {current_architecture(), forced != nullptr && std::string_view(forced) == "1"};
+  return {architecture_of(current_device()), forced != nullptr && std::string_view(forced) == "1"};
 }
 
 Footprint footprint_of(const Dynamics& dynamics) {
@@ -30,42 +32,49 @@ ChainOptions for_rows(ChainOptions options, Index rows) {
   return options;
 }
 
-class LoadedKernel {
+/// A potential as a kernel's argument. A user's header is built once, in device memory, and kernels get its address.
+class KernelPotential {
  public:
-  LoadedKernel(CompiledKernel compiled, cudaStream_t stream) : compiled_(std::move(compiled)), stream_(stream) {
-    cudaLibrary_t library = nullptr;
-    check(cudaLibraryLoadData(&library, compiled_.image.data(), nullptr, nullptr, 0, nullptr, nullptr, 0),
-          "cudaLibraryLoadData");
-    library_.reset(library);
-    check(cudaLibraryGetKernel(&kernel_, library, compiled_.name.c_str()), "cudaLibraryGetKernel");
+  KernelPotential(Functor potential, const kernels::Allocator& memory, cudaStream_t stream)
+      : potential_(std::move(potential)) {
+    if (!potential_.recipe_length) return;
+    const Index bytes = *potential_.recipe_length * Index{sizeof(double)};
+    const backend::Buffer values = memory.allocate(bytes);
+    built_ = memory.allocate(built_size_of(potential_, current_card()));
+    address_ = built_.get();
+    void* from = values.get();
+    std::array<void*, 2> arguments{static_cast<void*>(&from), static_cast<void*>(&address_)};
+    check(cudaMemcpyAsync(from, potential_.value.get(), bytes, cudaMemcpyHostToDevice, stream), "cudaMemcpyAsync");
+    check(cudaLaunchKernel(loaded(builder_source(potential_, current_card())), dim3(1), dim3(1), arguments.data(), 0,
+                           stream),
+          "cudaLaunchKernel");
   }
-  LoadedKernel(const LoadedKernel&) = delete;
-  LoadedKernel& operator=(const LoadedKernel&) = delete;
 
-  // Queued kernels must end before their code is unloaded.
-  ~LoadedKernel() { cudaStreamSynchronize(stream_); }
-
-  [[nodiscard]] const void* get() const { return kernel_; }
+  [[nodiscard]] const void* argument() const {
+    return built_ ? static_cast<const void*>(&address_) : potential_.value.get();
+  }
 
  private:
-  CompiledKernel compiled_;
-  cudaStream_t stream_;
-  Owner<cudaLibrary_t> library_{nullptr, cudaLibraryUnload};
-  cudaKernel_t kernel_ = nullptr;
+  Functor potential_;
+  backend::Buffer built_;
+  void* address_ = nullptr;
 };
 
 class CudaSampler final : public backend::Sampler, public backend::Resumable {
  public:
-  CudaSampler(const Matrix& states, Dynamics dynamics, const ChainOptions& options, cudaStream_t stream)
+  CudaSampler(const Matrix& states, Dynamics dynamics, const ChainOptions& options, const kernels::Allocator& memory,
+              cudaStream_t stream)
       : states_(states),
         dynamics_(std::move(dynamics)),
         stream_(stream),
-        launcher_(for_rows(options, states.rows), states.scalar_bytes, footprint_of(dynamics_), stream, options.chains),
-        kernel_(compile_advance(states.scalar_bytes, launcher_.shape(), dynamics_, current_card()), stream) {}
+        launcher_(for_rows(options, states.rows), states.scalar_bytes, footprint_of(dynamics_),
+                  {dynamics_.potential.cost, dynamics_.whitening.value_or(Whitening{})}, memory, stream,
+                  options.chains),
+        potential_(dynamics_.potential, memory, stream),
+        kernel_(loaded(advance_source(states.scalar_bytes, launcher_.shape(), dynamics_, current_card()))) {}
 
   void advance(Index steps) override {
-    launcher_.advance(kernel_.get(), states_.data, dynamics_.potential.value.get(), dynamics_.scheme.value.get(), steps,
-                      stream_, dynamics_.whitening.value_or(Whitening{}));
+    launcher_.advance(kernel_, states_.data, potential_.argument(), dynamics_.scheme.value.get(), steps, stream_);
   }
   void restart(Index step) override { launcher_.restart(step, stream_); }
   void set_step_size(double step_size) override { launcher_.set_step_size(step_size); }
@@ -83,58 +92,61 @@ class CudaSampler final : public backend::Sampler, public backend::Resumable {
   Matrix states_;
   Dynamics dynamics_;
   cudaStream_t stream_;
-  kernels::Launcher launcher_;
-  LoadedKernel kernel_;
+  Launcher launcher_;
+  KernelPotential potential_;
+  const void* kernel_;
 };
 
 class CudaEvaluator final : public backend::Evaluator {
  public:
-  CudaEvaluator(const Matrix& points, Functor potential, cudaStream_t stream)
-      : potential_(std::move(potential)),
+  CudaEvaluator(const Matrix& points, const Functor& potential, const kernels::Allocator& memory, cudaStream_t stream)
+      : potential_(potential, memory, stream),
         stream_(stream),
         grid_(points.columns, points.rows, points.scalar_bytes,
-              {{.vectors = 2}, structure_of(potential_, current_card())}, current_device()),
-        kernel_(compile_inspect(points.scalar_bytes, grid_.shape(), potential_, current_card()), stream) {}
+              {{.vectors = 2}, structure_of(potential, current_card())}, memory),
+        kernel_(loaded(inspect_source(points.scalar_bytes, grid_.shape(), potential, current_card()))) {}
 
   void evaluate(const Matrix& points, double* energies, void* gradients) override {
-    grid_.launch(kernel_.get(), {points.data, gradients, nullptr, points.rows, 0, 0, int(points.columns), 0},
-                 {static_cast<const void*>(&energies), potential_.value.get()}, stream_);
+    grid_.launch(kernel_, {points.data, gradients, nullptr, points.rows, 0, 0, int(points.columns), 0},
+                 {static_cast<const void*>(&energies), potential_.argument()}, stream_);
   }
 
  private:
-  Functor potential_;
+  KernelPotential potential_;
   cudaStream_t stream_;
   kernels::Grid grid_;
-  LoadedKernel kernel_;
+  const void* kernel_;
 };
 
 class CudaStepping final : public backend::Stepping {
  public:
-  explicit CudaStepping(cudaStream_t stream) : stream_(stream), device_(device_of(stream)) {}
+  CudaStepping(kernels::Allocator memory, cudaStream_t stream) : memory_(std::move(memory)), stream_(stream) {}
 
   double sampler_bytes(const Matrix& states, const Dynamics& dynamics) override {
-    const DeviceScope scope(device_);
+    const DeviceScope scope(memory_.device);
     return kernels::bytes_beside_states(states.columns, states.rows, states.scalar_bytes, footprint_of(dynamics));
   }
 
   std::unique_ptr<backend::Sampler> make_sampler(const Matrix& states, const Dynamics& dynamics,
                                                  const ChainOptions& options) override {
-    const DeviceScope scope(device_);
-    return std::make_unique<CudaSampler>(states, dynamics, options, stream_);
+    const DeviceScope scope(memory_.device);
+    return std::make_unique<CudaSampler>(states, dynamics, options, memory_, stream_);
   }
 
   std::unique_ptr<backend::Evaluator> make_evaluator(const Matrix& points, const Functor& potential) override {
-    const DeviceScope scope(device_);
-    return std::make_unique<CudaEvaluator>(points, potential, stream_);
+    const DeviceScope scope(memory_.device);
+    return std::make_unique<CudaEvaluator>(points, potential, memory_, stream_);
   }
 
  private:
+  kernels::Allocator memory_;
   cudaStream_t stream_;
-  int device_;
 };
 
 }  // namespace
 
-std::unique_ptr<backend::Stepping> make_stepping(cudaStream_t stream) { return std::make_unique<CudaStepping>(stream); }
+std::unique_ptr<backend::Stepping> make_stepping(const kernels::Allocator& memory, cudaStream_t stream) {
+  return std::make_unique<CudaStepping>(memory, stream);
+}
 
 }  // namespace mixula::gpu

@@ -1,173 +1,91 @@
-#include <mixula/kernels/launcher.hpp>
+#include "cuda/launcher.hpp"
 
 #include <algorithm>
-#include <array>
-#include <bit>
 
-#include "cuda/check.hpp"
-#include "cuda/phase.hpp"
+#include "cuda/handles.hpp"
 #include "cuda/placement.hpp"
-#include "cuda/runtime.hpp"
+#include "gpu/runtime.hpp"
 #include "input/checks.hpp"
 #include "primitives.hpp"
 
-namespace mixula::kernels {
-
-using backend::ceil_div;
-using gpu::allocate_on;
-using gpu::check;
-using gpu::DeviceScope;
-
-Shape shape_for(std::int64_t dim, std::int64_t chains, int scalar_bytes, const Footprint& footprint, int most_blocks) {
-  const auto log2_of = [](Index lanes) { return std::countr_zero(static_cast<unsigned long long>(lanes)); };
-  if (dim <= 2) return {Residence::warp, 2, 0};
-  const Index quads = ceil_div(dim, block_coordinates);
-  const Index quads_per_lane = most_slots(scalar_bytes, footprint) / block_coordinates;
-  if (footprint.structure == Structure::general) {
-    if (quads > quads_per_lane) return {Residence::thread, block_coordinates, 0};
-    return {Residence::warp, int(quads) * block_coordinates, 0};
-  }
-  const Index widest = Index{most_blocks} * spanning_block_size;
-  if (quads > quads_per_lane * widest) return {Residence::streaming, block_coordinates, log2_of(widest)};
-  // Narrow teams repeat the least per-chain work, but a few chains need wide ones to fill a card. A coupled potential
-  // takes many sums a step, and beyond a warp each would need a barrier.
-  constexpr Index threads_wanted = Index{1} << 16;
-  const Index widest_by_choice =
-      std::min<Index>(quads, footprint.coupled() ? warp_size : max_block_size<Residence::block>);
-  Index lanes = 1;
-  while (lanes * quads_per_lane < quads || (chains * lanes < threads_wanted && lanes < widest_by_choice)) lanes *= 2;
-  return {lanes <= warp_size ? Residence::warp : Residence::block, int(ceil_div(quads, lanes)) * block_coordinates,
-          log2_of(lanes)};
-}
-
+namespace mixula::gpu {
 namespace {
 
-/// No card holds more of the blocks that teams span.
-constexpr int most_blocks_each = 2048 / spanning_block_size;
-
-int multiprocessors_of(int device) {
-  int count = 0;
-  check(cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, device), "cudaDeviceGetAttribute");
-  return count;
-}
-
-bool spans_blocks(const Shape& shape) { return 1 << shape.log2_lanes > max_block_size<Residence::block>; }
-
-Index bytes_of_letters(Index blocks) { return blocks * letters_per_block * Index{sizeof(Letter)}; }
-
-bool has_second_in_memory(const Shape& shape, const Needs& needs) {
-  return needs.keeps_second || (needs.vectors == 2 && !is_resident(shape.residence));
-}
-
-int further_in_memory(const Shape& shape, const Footprint& footprint) {
-  return is_resident(shape.residence) ? 0 : footprint.further_vectors();
-}
+using kernels::Advance;
+using kernels::Chains;
+using kernels::Ledger;
 
 ChainOptions validated(const ChainOptions& options) {
   validate(options);
   return options;
 }
 
+double step_cost(Index dim, const Needs& needs, const PotentialTraits& potential) {
+  return backend::cost_of_step(dim, needs, potential.cost + 2.0 * potential.whitening.factor.count * double(dim));
+}
+
 }  // namespace
 
-int longest_span_on(int device) {
-  // The launch bounds promise that a multiprocessor holds the threads of the largest block.
-  const auto blocks = unsigned(multiprocessors_of(device) * max_block_size<Residence::block> / spanning_block_size);
-  return std::min(longest_span, int(std::bit_floor(blocks)));
+int longest_launch(const backend::Throughput& card, const kernels::Shape& shape, Index chains, double step_cost,
+                   int scalar_bytes) {
+  constexpr double launch_seconds = 0.1;
+  const double step_seconds = card.seconds_for(step_cost, double(chains), 1 << shape.log2_lanes, scalar_bytes);
+  return int(std::clamp<double>(launch_seconds / step_seconds, 1, max_steps_per_walk));
 }
 
-double bytes_beside_states(std::int64_t dim, std::int64_t chains, int scalar_bytes, const Footprint& footprint) {
-  const Shape shape = shape_for(dim, chains, scalar_bytes, footprint, longest_span_on(gpu::current_device()));
-  const int vectors = (has_second_in_memory(shape, footprint.needs) ? 1 : 0) + further_in_memory(shape, footprint);
-  return double(chains) *
-         (double(vectors) * double(dim) * scalar_bytes + (footprint.needs.may_reject ? double{sizeof(double)} : 0));
-}
-
-Grid::Grid(std::int64_t dim, std::int64_t chains, int scalar_bytes, const Footprint& footprint, int device,
-           std::int64_t whole_chains)
-    : device_(device),
-      multiprocessors_(multiprocessors_of(device)),
-      shape_(shape_for(dim, std::max(chains, whole_chains), scalar_bytes, footprint, longest_span_on(device))),
-      further_(allocate_on(device, further_in_memory(shape_, footprint) * chains * dim * scalar_bytes)),
-      letters_(allocate_on(device,
-                           spans_blocks(shape_) ? bytes_of_letters(Index{multiprocessors_} * most_blocks_each) : 0)) {}
-
-void Grid::launch(const void* kernel, Chains chains, std::array<const void*, 3> arguments, cudaStream_t stream) const {
-  chains.further = further_.get();
-  chains.log2_lanes = shape_.log2_lanes;
-  std::array<const void*, 4> given{&chains, arguments[0], arguments[1], arguments[2]};
-  void** all = const_cast<void**>(given.data());
-  const DeviceScope scope(device_);
-  if (spans_blocks(shape_)) return launch_in_waves(kernel, chains, all, stream);
-  const int threads =
-      std::max(1 << shape_.log2_lanes, shape_.residence == Residence::block ? 0 : max_block_size<Residence::warp>);
-  const auto blocks = unsigned(ceil_div(chains.count << shape_.log2_lanes, threads));
-  check(cudaLaunchKernel(kernel, dim3(blocks), dim3(threads), all, 0, stream), "cudaLaunchKernel");
-}
-
-void Grid::launch_in_waves(const void* kernel, Chains& chains, void** arguments, cudaStream_t stream) const {
-  int blocks_each = 0;
-  check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks_each, kernel, spanning_block_size, 0),
-        "cudaOccupancyMaxActiveBlocksPerMultiprocessor");
-  const int span = (1 << shape_.log2_lanes) / spanning_block_size;
-  const Index wave = std::max(1, std::min(blocks_each, most_blocks_each) * multiprocessors_ / span);
-  chains.letters = static_cast<Letter*>(letters_.get());
-  for (chains.first_row = 0; chains.first_row < chains.count; chains.first_row += wave) {
-    const Index blocks = std::min(wave, chains.count - chains.first_row) * span;
-    check(cudaMemsetAsync(chains.letters, 0, bytes_of_letters(blocks), stream), "cudaMemsetAsync");
-    check(cudaLaunchCooperativeKernel(kernel, dim3(unsigned(blocks)), dim3(spanning_block_size), arguments, 0, stream),
-          "cudaLaunchCooperativeKernel");
-  }
-}
-
-Launcher::Launcher(const ChainOptions& options, int scalar_bytes, const Footprint& footprint, cudaStream_t stream,
+Launcher::Launcher(const ChainOptions& options, int scalar_bytes, const Footprint& footprint,
+                   const PotentialTraits& potential, const kernels::Allocator& memory, cudaStream_t stream,
                    std::int64_t whole_chains)
     : options_(validated(options)),
-      coupled_(footprint.coupled()),
-      grid_(options.dim, options.chains, scalar_bytes, footprint, gpu::device_of(stream), whole_chains),
-      ledger_(allocate_on(grid_.device(), sizeof(Ledger))),
-      second_(allocate_on(grid_.device(), has_second_in_memory(shape(), footprint.needs)
-                                              ? options.chains * options.dim * scalar_bytes
-                                              : 0)),
-      accepted_(
-          allocate_on(grid_.device(), footprint.needs.may_reject ? options.chains * std::int64_t{sizeof(double)} : 0)) {
+      whitening_(potential.whitening),
+      grid_(options.dim, options.chains, scalar_bytes, footprint, memory, whole_chains),
+      longest_launch_(longest_launch(throughput_of(memory.device), grid_.shape(), options.chains,
+                                     step_cost(options.dim, footprint.needs, potential), scalar_bytes)),
+      ledger_(memory.allocate(sizeof(Ledger))),
+      second_(memory.allocate(
+          has_second_in_memory(grid_.shape(), footprint.needs) ? options.chains * options.dim * scalar_bytes : 0)),
+      accepted_(memory.allocate(footprint.needs.may_reject ? options.chains * std::int64_t{sizeof(double)} : 0)) {
   restart(options.first_step, stream);
+  // It changes nothing, but loads the kernel that every advance ends with.
+  const DeviceScope scope(grid_.device());
+  post_to_ledger(ledger(), 0, stream);
+}
+
+void Launcher::load(const void* kernel) const {
+  const DeviceScope scope(grid_.device());
+  cudaFuncAttributes attributes{};
+  check(cudaFuncGetAttributes(&attributes, kernel), "cudaFuncGetAttributes");
 }
 
 void Launcher::advance(const void* kernel, void* states, const void* potential, const void* scheme, std::int64_t steps,
-                       cudaStream_t stream, const Whitening& whitening) {
+                       cudaStream_t stream) {
   require_between("steps", steps, 0, max_steps);
-  const gpu::Phase phase("mixula advance");
+  const Phase phase("mixula advance");
   const DeviceScope scope(grid_.device());
-  if (states == nullptr || states != reachable_states_) gpu::require_reachable(states, grid_.device());
+  if (states == nullptr || states != reachable_states_) require_reachable(states, grid_.device());
   reachable_states_ = states;
-  // A card that also drives a display ends kernels that run for seconds. Few chains leave most of a card idle, and an
-  // update of a coupled potential may cost a thousand others.
-  const Index updates_per_launch = Index{1} << (coupled_ ? 27 : 35);
-  const Index busy_chains = std::max<Index>(options_.chains, (Index{1} << 16) >> shape().log2_lanes);
-  const Index longest =
-      std::clamp<Index>(updates_per_launch / (busy_chains * options_.dim), coupled_ ? 16 : 1, max_steps_per_walk);
   const Chains chains{states,        second_.get(),     nullptr, options_.chains, options_.first_chain,
                       options_.seed, int(options_.dim), 0};
   do {
     const Advance advance{{options_.step_size, options_.step_decay, options_.escape_radius},
                           ledger(),
                           accepted(),
-                          int(std::min<Index>(steps, longest)),
-                          whitening};
+                          int(std::min<Index>(steps, longest_launch_)),
+                          whitening_};
     grid_.launch(kernel, chains, {&advance, potential, scheme}, stream);
-    gpu::post_to_ledger(ledger(), advance.steps, stream);
+    post_to_ledger(ledger(), advance.steps, stream);
     steps -= advance.steps;
   } while (steps > 0);
 }
 
 void Launcher::restart(std::int64_t step, cudaStream_t stream) {
   const DeviceScope scope(grid_.device());
-  gpu::open_ledger(ledger(), step, stream);
+  open_ledger(ledger(), step, stream);
 }
 
 void Launcher::resume(std::int64_t step, std::int64_t opening_step, std::optional<std::int64_t> first_diverged,
                       cudaStream_t stream) {
+  const DeviceScope scope(grid_.device());
   const Ledger resumed{step, opening_step, 0, 0, static_cast<unsigned long long>(first_diverged.value_or(-1))};
   check(cudaMemcpyAsync(ledger(), &resumed, sizeof resumed, cudaMemcpyHostToDevice, stream), "cudaMemcpyAsync");
   check(cudaStreamSynchronize(stream), "cudaStreamSynchronize");
@@ -182,4 +100,4 @@ Divergence Launcher::divergence(cudaStream_t stream) const {
   return {std::int64_t(copy.diverged), std::int64_t(copy.first_diverged)};
 }
 
-}  // namespace mixula::kernels
+}  // namespace mixula::gpu

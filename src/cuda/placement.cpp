@@ -1,18 +1,42 @@
 #include "cuda/placement.hpp"
 
+#include <dlfcn.h>
 #include <fmt/core.h>
 
-#include "cuda/runtime.hpp"
+#include "cuda/handles.hpp"
 #include "input/checks.hpp"
 
 namespace mixula::gpu {
+namespace {
+
+/// Only the driver can tell without making one. The runtime has loaded it by now, if there is one.
+bool has_context(int device) {
+  using GetState = int (*)(int device, unsigned* flags, int* is_active);
+  static void* const driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+  static const auto get_state =
+      driver == nullptr ? nullptr : reinterpret_cast<GetState>(dlsym(driver, "cuDevicePrimaryCtxGetState"));
+  unsigned flags = 0;
+  int is_active = 0;
+  return get_state == nullptr || get_state(device, &flags, &is_active) != 0 || is_active != 0;
+}
+
+/// For destructors, which have no one to tell of a failure.
+template <class Release>
+void release_on(int device, const Release& release) noexcept try {
+  const DeviceScope scope(device);
+  release();
+} catch (const std::exception&) {
+  release();
+}
+
+}  // namespace
 
 DeviceScope::DeviceScope(int device) : device_(device), before_(current_device()) {
   if (device_ != before_) check(cudaSetDevice(device_), "cudaSetDevice");
 }
 
 DeviceScope::~DeviceScope() {
-  if (device_ != before_) cudaSetDevice(before_);
+  if (device_ != before_ && has_context(before_)) cudaSetDevice(before_);
 }
 
 int device_of(cudaStream_t stream) {
@@ -22,20 +46,31 @@ int device_of(cudaStream_t stream) {
   return device;
 }
 
-kernels::Memory allocate_on(int device, std::int64_t bytes) {
-  const DeviceScope scope(device);
-  void* memory = nullptr;
-  if (bytes > 0) check(cudaMalloc(&memory, bytes), "cudaMalloc");
-  return {memory, free_where_allocated};
+backend::Throughput throughput_of(int device) {
+  return backend::throughput_of_card(attribute_of(device, cudaDevAttrMultiProcessorCount),
+                                     attribute_of(device, cudaDevAttrSingleToDoublePrecisionPerfRatio));
 }
 
-cudaError_t free_where_allocated(void* memory) noexcept try {
-  cudaPointerAttributes place{};
-  check(cudaPointerGetAttributes(&place, memory), "cudaPointerGetAttributes");
-  const DeviceScope scope(place.device);
-  return cudaFree(memory);
-} catch (const std::exception&) {
-  return cudaFree(memory);
+kernels::Allocator allocator_on(int device) {
+  return {device, [device](Index bytes) -> backend::Buffer {
+            const DeviceScope scope(device);
+            void* memory = nullptr;
+            if (bytes > 0) check(cudaMalloc(&memory, bytes), "cudaMalloc");
+            return {memory, [device](void* held) { release_on(device, [&] { cudaFree(held); }); }};
+          }};
+}
+
+kernels::Allocator allocator_in_order_of(const std::shared_ptr<CUstream_st>& stream) {
+  const int device = device_of(stream.get());
+  // Some virtual GPUs have no pools.
+  if (attribute_of(device, cudaDevAttrMemoryPoolsSupported) == 0) return allocator_on(device);
+  return {device, [device, stream](Index bytes) -> backend::Buffer {
+            const DeviceScope scope(device);
+            void* memory = nullptr;
+            if (bytes > 0) check(cudaMallocAsync(&memory, bytes, stream.get()), "cudaMallocAsync");
+            return {memory,
+                    [device, stream](void* held) { release_on(device, [&] { cudaFreeAsync(held, stream.get()); }); }};
+          }};
 }
 
 void require_reachable(const void* states, int device) {
@@ -46,9 +81,8 @@ void require_reachable(const void* states, int device) {
           fmt::format("memory of GPU {}", place.device),
           fmt::format("the stream belongs to GPU {}; allocate them there", device));
   if (place.type != cudaMemoryTypeUnregistered) return;
-  int reads_host_memory = 0;
-  check(cudaDeviceGetAttribute(&reads_host_memory, cudaDevAttrPageableMemoryAccess, device), "cudaDeviceGetAttribute");
-  require(reads_host_memory != 0, "states", "host memory", "must be in device or managed memory");
+  require(attribute_of(device, cudaDevAttrPageableMemoryAccess) != 0, "states", "host memory",
+          "must be in device or managed memory");
 }
 
 }  // namespace mixula::gpu

@@ -87,6 +87,8 @@ std::string Formula::code() const { return emit(*program_); }
 
 std::vector<double> Formula::constants() const { return program_->constants; }
 
+double Formula::cost() const { return 4 * double(program_->derivatives.instructions.size()); }
+
 template <class Real>
 Real Formula::energy(Real at) const {
   return profile(*program_, program_->energy, program_->variable == Variable::radius ? at * at : at);

@@ -37,6 +37,8 @@ class Formula {
   /// It holds none of the formula's text, and depends on a parameter's value only where that is an index or a bound.
   [[nodiscard]] std::string code() const;
   [[nodiscard]] std::vector<double> constants() const;
+  /// Roughly the multiply-adds of one derivative, with a few for each instruction, since some are functions.
+  [[nodiscard]] double cost() const;
 
   /// U at a radius r or a coordinate x, in float or double arithmetic.
   template <class Real>

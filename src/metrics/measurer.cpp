@@ -3,7 +3,7 @@
 #include <cmath>
 #include <utility>
 
-#include "cuda/phase.hpp"
+#include "gpu/runtime.hpp"
 #include "input/checks.hpp"
 #include "metrics/metric_table.hpp"
 
@@ -197,6 +197,26 @@ double bytes_for_measuring(const Spec& spec, const model::Problem* problem, cons
   return bytes + copies * (is_dealt_out ? chains : double(reference_rows)) * dim * states.scalar_bytes +
          FittedProjection::bytes_for(all.whole_extents(), reference) +
          std::max(measuring_allowance(states), 16 * double(reference_rows + all.rows));
+}
+
+double cost_of_measuring(const Spec& spec, const model::Problem* problem) {
+  constexpr double to_sort = 200;
+  constexpr double most_views = 128;
+  const auto rows = double(spec.chains);
+  const auto dim = double(spec.dim);
+  const double paired_rows = std::min(rows, double(spec.subsample.value_or(KernelDistance::usual_rows)));
+  double cost = 0;
+  for (const std::string& name : spec.metrics) {
+    const Metric& metric = metric_named(name);
+    double each_row = 10 * dim + (metric.distance ? to_sort : 0);
+    if (uses_reference(metric, spec, problem) || metric.rows == Rows::per_quantile) {
+      each_row += std::min(dim, most_views) * (dim + to_sort);
+    }
+    if (metric.input == Input::covariance || metric.input == Input::reference_moments) each_row += dim * dim / 2;
+    if (metric.input == Input::potential || metric.input == Input::gradients) each_row += problem->target.functor.cost;
+    cost += rows * each_row + metric.passes_over_pairs * paired_rows * paired_rows * (dim + 10) / 2;
+  }
+  return cost;
 }
 
 }  // namespace mixula::metrics

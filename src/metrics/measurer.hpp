@@ -82,6 +82,9 @@ void check_metrics(const std::vector<std::string>& names, const Spec& spec, cons
 [[nodiscard]] double bytes_for_measuring(const Spec& spec, const model::Problem* problem, const Spread& all,
                                          Index reference_rows);
 
+/// Roughly the multiply-adds of one measurement.
+[[nodiscard]] double cost_of_measuring(const Spec& spec, const model::Problem* problem);
+
 [[nodiscard]] std::vector<CatalogEntry> metric_entries();
 
 }  // namespace mixula::metrics

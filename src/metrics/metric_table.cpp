@@ -99,9 +99,15 @@ Metric of_projection(CatalogEntry entry, const Distance& distance) {
       Kind::lower_bound);
 }
 
+Metric over_pairs(double passes, Metric metric) {
+  metric.passes_over_pairs = passes;
+  return metric;
+}
+
 Metric of_kernel(CatalogEntry entry, KernelDistance::Kind kind) {
-  return single(
-      std::move(entry), Input::reference, [kind](Estimators& all) { return all.kernel(kind); }, Kind::exact, true);
+  return over_pairs(2, single(
+                           std::move(entry), Input::reference, [kind](Estimators& all) { return all.kernel(kind); },
+                           Kind::exact, true));
 }
 
 Metric by_coordinate(CatalogEntry entry, Reading (ColumnMoments::*read)() const) {
@@ -196,11 +202,11 @@ std::vector<Metric> make_table() {
       needing_moment(w2, single(
                              {"kl_gaussian", "KL between the Gaussians of the same moments"}, Input::reference_moments,
                              [](E& all) { return all.gaussian_fits().kl(all.moments().fit()); }, Kind::proxy)),
-      single(
-          {"kl_knn", "KL from nearest neighbours; for a few dimensions only"}, Input::reference,
-          [](E& all) { return all.neighbours(); }, Kind::proxy),
-      single({"ksd", "squared kernel Stein discrepancy; needs no reference"}, Input::gradients,
-             [](E& all) { return all.stein(); }),
+      over_pairs(2, single(
+                        {"kl_knn", "KL from nearest neighbours; for a few dimensions only"}, Input::reference,
+                        [](E& all) { return all.neighbours(); }, Kind::proxy)),
+      over_pairs(3, single({"ksd", "squared kernel Stein discrepancy; needs no reference"}, Input::gradients,
+                           [](E& all) { return all.stein(); })),
 
       to_target({"w1", "Wasserstein distance of order 1"}, w1),
       to_target({"w2", "Wasserstein distance of order 2, not squared"}, w2),
@@ -218,8 +224,8 @@ std::vector<Metric> make_table() {
       needing_moment(w2, single(
                              {"bures", "W2 between the Gaussians of the same moments"}, Input::reference_moments,
                              [](E& all) { return all.gaussian_fits().bures(all.moments().fit()); }, Kind::lower_bound)),
-      needing_moment(w2, single({"sinkhorn", "Sinkhorn divergence for the squared distance"}, Input::reference,
-                                sinkhorn, Kind::proxy, true)),
+      needing_moment(w2, over_pairs(100, single({"sinkhorn", "Sinkhorn divergence for the squared distance"},
+                                                Input::reference, sinkhorn, Kind::proxy, true))),
       of_kernel({"mmd", "squared maximum mean discrepancy, with a Gaussian kernel"}, KernelDistance::Kind::mmd),
       needing_moment(
           w1, of_kernel({"energy_distance", "2 E |x - y| - E |x - x'| - E |y - y'|"}, KernelDistance::Kind::energy)),

@@ -31,6 +31,8 @@ struct Metric {
   std::function<Distance(const Spec&)> distance{};
   /// Whether its error and floor come from the rows of equal weight, though its value takes weights.
   bool thins_for_errors = false;
+  /// How often it visits each pair of rows of a subsample.
+  double passes_over_pairs = 0;
 };
 
 [[nodiscard]] const Metric& metric_named(std::string_view name);

@@ -63,6 +63,7 @@ Target dense_gaussian(const Parameters& parameters, const std::vector<double>& m
   Target target = target_with_tables("DenseGaussian", [factor = factor.value(), responses](Tables& tables) {
     return p::DenseGaussian{{}, tables.place_rows(factor, responses, true)};
   });
+  target.functor.cost = double(covariance.values.size());
   target.smoothness = std::max(1.0, largest_eigenvalue(precision));
   target.draw = drawn_by({std::vector<double>(mean.size()), transposed(cholesky_factor(covariance).value()), mean});
   return target;

@@ -28,13 +28,14 @@ Formula parse(const Parameters& parameters, Variable variable, Index dim) {
   }
 }
 
-backend::Functor generated_functor(const Formula& formula, Structure structure) {
+backend::Functor generated_functor(const Formula& formula, Structure structure, Index evaluations = 1) {
   const auto constants = std::make_shared<std::vector<double>>(formula.constants());
   if (constants->empty()) constants->push_back(0);
   return {.type_name = "::Generated",
           .value = {constants, constants->data()},
           .structure = structure,
-          .code = formula.code()};
+          .code = formula.code(),
+          .cost = formula.cost() * double(evaluations)};
 }
 
 /// Chains cross the whole line, so a profile may not leave any of it out.
@@ -113,7 +114,7 @@ Target separable_formula(Parameters& parameters, Request& request) {
     return [=](double offset) { return infinite_unless_a_number(formula.energy(centre + offset)); };
   };
   const double centre = even ? 0 : mean_under(profile_about(0));
-  return {.functor = generated_functor(formula, Structure::separable),
+  return {.functor = generated_functor(formula, Structure::separable, request.dim),
           .separable = true,
           .even = even,
           .centre = centre,

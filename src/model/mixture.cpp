@@ -98,6 +98,7 @@ Target mixture(Parameters& parameters, Request& request) {
   Target target = target_with_tables("Mixture", [law](Tables& tables) {
     return Mixture{{}, tables.place(law->centres), tables.place(shapes_of(*law)), int(law->centres.rows)};
   });
+  target.functor.cost = double(law->centres.rows) * double(3 * law->centres.columns + 30);
   target.tail_exponent = std::ranges::min(law->exponents);
   target.draw = [law](backend::Device& device, const Matrix& x, const auto& more) { draw(*law, device, x, more); };
   target.mixture = law;

@@ -121,6 +121,9 @@ Target regression(Parameters& parameters, Request& request) {
 
   Target target = is_linear ? linear(parameters, design, prior, request.samples_rows)
                             : logistic(parameters, std::move(design), prior);
+  // Without batches, a linear model reads only its QR reduction.
+  const Index rows_read = is_linear && !request.samples_rows ? std::min(rows, request.dim) : rows;
+  target.functor.cost = double(rows_read) * double(2 * request.dim + 30);
   target.data_rows = rows;
   target.coordinate_names = std::move(names);
   return target;

@@ -5,6 +5,7 @@
 #include <cctype>
 #include <filesystem>
 
+#include "backend/cost.hpp"
 #include "io/included_files.hpp"
 #include "io/text_file.hpp"
 #include "model/target_makers.hpp"
@@ -27,7 +28,7 @@ std::string label_of(const std::filesystem::path& path) {
 
 }  // namespace
 
-Target source(Parameters& parameters, Request& /*request*/) {
+Target source(Parameters& parameters, Request& request) {
   const std::string header = io::read_text_file(parameters.text("path"), "potential.path");
   const std::string& type = parameters.text("type");
   parameters.require(is_name(type, ":"), "type", "must be the plain name of a type; give a template an alias");
@@ -37,17 +38,13 @@ Target source(Parameters& parameters, Request& /*request*/) {
   std::string assignments;
   for (const auto& [name, numbers] : parameters.unlisted()) {
     parameters.require(is_name(name), name, "must be the name of a member");
-    if (parameters.numbers(name).is_list) {
-      assignments += fmt::format(
-          "static_assert(sizeof(potential.{0}) == {1} * sizeof(potential.{0}[0]), \"potential.{0} lists {1} "
-          "numbers\");\n",
-          name, numbers.size());
-    }
-    for (std::size_t i = 0; i < numbers.size(); ++i) {
-      const std::string index = parameters.numbers(name).is_list ? fmt::format("[{}]", i) : "";
-      assignments += fmt::format("potential.{}{} = values[{}];\n", name, index, values->size());
-      values->push_back(numbers[i]);
-    }
+    assignments += fmt::format(
+        fmt::runtime(parameters.numbers(name).is_list
+                         ? "static_assert(sizeof(potential.{0}) == {1} * sizeof(potential.{0}[0]), \"potential.{0} "
+                           "lists {1} numbers\");\nfor (int i = 0; i < {1}; ++i) potential.{0}[i] = values[{2} + i];\n"
+                         : "potential.{0} = values[{2}];\n"),
+        name, numbers.size(), values->size());
+    values->append_range(numbers);
   }
   values->push_back(0);
   const std::string code = fmt::format(R"(#line 1 "{}"
@@ -55,18 +52,21 @@ Target source(Parameters& parameters, Request& /*request*/) {
 
 #line 1 "spec"
 #include <mixula/potentials/structure.hpp>
-struct MixulaRecipe : mixula::Recipe {{
-double values[{}];
-MIXULA_HD auto make() const {{
-::{} potential{{}};
-{}return potential;
-}}
-}};
+#ifndef __CUDACC_RTC__
+#include <new>
+#endif
+MIXULA_HD void mixula_build([[maybe_unused]] const double* values, void* storage) {{
+[[maybe_unused]] auto& potential = *new (storage) ::{}{{}};
+{}}}
 )",
-                                       label_of(parameters.text("path")), header, values->size(), type, assignments);
+                                       label_of(parameters.text("path")), header, type, assignments);
   // Caches know the code by its text.
   const std::string includes = fmt::format("// the header{}\n", io::digest_of_includes(parameters.text("path")));
-  return {.functor = {.type_name = "::MixulaRecipe", .value = {values, values->data()}, .code = code + includes},
+  return {.functor = {.type_name = "::" + type,
+                      .value = {values, values->data()},
+                      .code = code + includes,
+                      .cost = backend::cost_of_unknown(request.dim, true),
+                      .recipe_length = std::ssize(*values)},
           .gradient_is_unchecked = true};
 }
 

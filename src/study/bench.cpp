@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <new>
 
+#include "gpu/runtime.hpp"
 #include "input/checks.hpp"
 #include "io/bench_file.hpp"
 #include "io/result_files.hpp"
@@ -134,8 +135,9 @@ BenchResult bench(const Spec& spec, const BenchOptions& options) {
   base.metrics.clear();
   const std::int64_t implied = implied_dim(base);
   if (base.dim == 0) base.dim = implied > 0 ? implied : 100;
+  // The rates that are wanted are those of the fastest device, however short the rows.
+  if (base.backend == Backend::automatic) base.backend = gpu::why_unusable() ? Backend::cpu : Backend::cuda;
   const Ensemble probe(base);
-  base.backend = probe.spec().backend;
 
   const std::vector<BenchRow> planned = planned_rows(base, options, spec.chains, implied > 0);
   if (!options.out.empty()) {

@@ -29,9 +29,7 @@ Spec spec_for(const SampleFile& sample, const SampleFile& reference, const Compa
           .superchain_size = options.superchain_size};
 }
 
-void require_memory(const Spec& spec, const backend::Device& device, const backend::Matrix& sample,
-                    Index reference_rows) {
-  const double bytes = 2 * double(sample.bytes()) + metrics::bytes_for_measuring(spec, nullptr, sample, reference_rows);
+void require_memory(double bytes, const backend::Device& device) {
   if (bytes <= device.free_bytes()) return;
   throw InputError(
       fmt::format("the comparison needs {:.3g} GB of memory, and {} has {:.3g} GB free; use fewer rows or columns",
@@ -48,10 +46,11 @@ Comparison compare(const SampleFile& sample, const SampleFile& reference, const 
     metrics::check_metrics(spec.metrics, spec, nullptr);
   };
   check();
-  std::optional<io::OpenFile> lock;
+  std::optional<io::FolderLock> lock;
   study::hold_folder(lock, options.out);
   study::check_folder_for_run(spec, {.out = options.out, .force = options.force});
-  const std::unique_ptr<backend::Device> device = open_device(spec);
+  // A GPU that was asked for and cannot be used is refused before the files are read.
+  if (spec.backend == Backend::cuda) static_cast<void>(study::open_device(spec.backend, 0));
 
   io::SampleTable own = io::read_sample(sample);
   io::SampleTable other = io::read_sample(reference);
@@ -67,10 +66,16 @@ Comparison compare(const SampleFile& sample, const SampleFile& reference, const 
   check();
   require(own.shares.empty() || spec.superchain_size == 1, "superchain_size", spec.superchain_size,
           "rows with weights form no superchains");
-  Comparison result{{}, own.points.rows, other.points.rows, spec.dim, own.points.names, device->name()};
-
   const int bytes = options.precision == Precision::float32 ? sizeof(float) : sizeof(double);
-  require_memory(spec, *device, backend::extents(result.rows, spec.dim, bytes), result.reference_rows);
+  const backend::Matrix extents = backend::extents(spec.chains, spec.dim, bytes);
+  const double needed =
+      2 * double(extents.bytes()) + metrics::bytes_for_measuring(spec, nullptr, extents, other.points.rows);
+  const study::ChosenDevice chosen =
+      study::choose_device(spec, study::Workload::of_comparison(spec, bytes), [&](backend::Device&) { return needed; });
+  const std::unique_ptr<backend::Device>& device = chosen.device;
+  spec.backend = chosen.backend;
+  require_memory(needed, *device);
+  Comparison result{{}, own.points.rows, other.points.rows, spec.dim, own.points.names, device->name()};
   const metrics::HeldSide held(*device, std::exchange(own, {}), bytes, "the sample", true);
   const auto hold_reference = [&] {
     return metrics::HeldSide(*device, std::exchange(other, {}), bytes, "the reference file", true);

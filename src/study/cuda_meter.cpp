@@ -3,10 +3,7 @@
 #include <array>
 #include <cmath>
 
-#include "cuda/check.hpp"
-#include "cuda/cuda_device.hpp"
-#include "cuda/phase.hpp"
-#include "cuda/placement.hpp"
+#include "gpu/runtime.hpp"
 #include "input/checks.hpp"
 #include "input/measuring_keys.hpp"
 #include "metrics/chain_moments.hpp"
@@ -50,19 +47,17 @@ void require_measurable(const std::string& name, const Spec& spec) {
 }  // namespace
 
 struct Meter::State {
-  State(const void* data, int scalar_bytes, const Spec& given, cudaStream_t its_stream)
+  State(const void* data, int scalar_bytes, const Spec& given, CUstream_st* stream)
       : spec(for_measuring(given, scalar_bytes)),
         problem(problem_of(spec)),
-        stream(its_stream),
-        ordinal(gpu::device_of(stream)),
-        device(gpu::make_device_on(stream)),
+        device(gpu::runtime().make_device_on(stream)),
         workspace(*device),
         context{*device, workspace, problem ? problem->spec : spec,
                 Matrix{const_cast<void*>(data), spec.chains, spec.dim, scalar_bytes}},
         reference(problem ? std::optional<ReferenceSource>(*problem) : std::nullopt),
         measurer(
             *device, context.spec, metrics::Side::of(context.states), [this] { return make_reference(); }, chains()) {
-    gpu::require_reachable(data, ordinal);
+    device->require_reachable(data);
     measurer.forget_past();
   }
 
@@ -80,16 +75,14 @@ struct Meter::State {
 
   Spec spec;
   std::optional<model::Problem> problem;
-  cudaStream_t stream;
-  int ordinal;
-  std::unique_ptr<backend::Device> device;
+  std::unique_ptr<gpu::StreamDevice> device;
   backend::Workspace workspace;
   metrics::Context context;
   std::optional<ReferenceSource> reference;
   metrics::Measurer measurer;
 };
 
-Meter::Meter(const void* states, int scalar_bytes, const Spec& spec, cudaStream_t stream)
+Meter::Meter(const void* states, int scalar_bytes, const Spec& spec, CUstream_st* stream)
     : state_(std::make_unique<State>(states, scalar_bytes, spec, stream)) {}
 Meter::Meter(Meter&& other) noexcept = default;
 Meter& Meter::operator=(Meter&& other) noexcept = default;
@@ -102,19 +95,15 @@ std::vector<Estimate> Meter::measure(const std::vector<std::string>& metrics) {
 
 Estimate Meter::mean_of(const void* kernel, const void* observable) {
   const gpu::Phase phase("mixula measure");
-  const gpu::DeviceScope scope(state_->ordinal);
   Estimate estimate{.metric = "observable", .method = "diverged"};
   if (state_->has_diverged()) return estimate;
 
   const Matrix& x = state_->context.states.own;
   const auto observe = [&](const Matrix& values) {
-    constexpr int threads = 128;
     const int dim = int(x.columns);
     std::array<const void*, 5> arguments{static_cast<const void*>(&x.data), &x.rows, &dim,
                                          static_cast<const void*>(&values.data), observable};
-    gpu::check(cudaLaunchKernel(kernel, dim3(unsigned(backend::ceil_div(x.rows, threads))), dim3(threads),
-                                const_cast<void**>(arguments.data()), 0, state_->stream),
-               "cudaLaunchKernel");
+    state_->device->launch(kernel, x.rows, const_cast<void**>(arguments.data()));
   };
   const metrics::Reading mean = moments_of(state_->context, x, observe).mean_reading();
   estimate.method = std::isnan(mean.value) ? "not finite" : mean.method;

@@ -10,12 +10,10 @@
 #include "model/draws.hpp"
 #include "model/preconditioned_sampler.hpp"
 #include "model/schedule.hpp"
-#include "study/devices.hpp"
 #include "study/ensemble_checkpoint.hpp"
 #include "study/marginals.hpp"
-#include "study/placement.hpp"
 #include "study/reference_source.hpp"
-#include "tuning/tuning.hpp"
+#include "study/setup.hpp"
 
 namespace mixula {
 namespace {
@@ -23,55 +21,12 @@ namespace {
 using ranks::Spread;
 using study::Placement;
 
-void require_memory(const Spec& spec, const backend::Device& device, const Placement& placement, double state_bytes,
-                    double measuring_bytes) {
-  const double free_bytes = placement.free_bytes(device);
-  if (state_bytes + measuring_bytes <= free_bytes) return;
-  throw InputError(fmt::format(
-      "chains = {}, dim = {}: the run needs {:.3g} GB of memory for the states and {:.3g} GB to measure them, and "
-      "the {} has {:.3g} GB free{}; use fewer chains",
-      spec.chains, spec.dim, state_bytes / 1e9, measuring_bytes / 1e9, spec.backend == Backend::cuda ? "GPU" : "host",
-      free_bytes / 1e9, placement.group().is_alone() ? "" : ", all for one rank"));
-}
-
-double bytes_for_stepping(const model::Problem& problem, backend::Device& device, const backend::Matrix& states) {
-  backend::Dynamics dynamics{problem.target.functor, problem.scheme.functor};
-  if (problem.preconditioning.is_wanted()) dynamics.whitening.emplace();
-  const double copies = dynamics.whitening ? 2 : 1;
-  return copies * double(states.rows) * double(states.columns) * states.scalar_bytes +
-         device.stepping().sampler_bytes(states, dynamics);
-}
-
-/// The extents of the states, once it is known that the whole run fits.
-Spread fitted_extents(const model::Problem& problem, backend::Device& device, const Placement& placement,
-                      Index reference_rows) {
-  const Spec& spec = problem.spec;
-  placement.group().require_same("their automatic choices",
-                                 fmt::format("step_size {} in {}", spec.step_size, name_of(spec.precision)));
-  const Spread states = placement.deal(spec, problem.scalar_bytes());
-  require_memory(spec, device, placement, bytes_for_stepping(problem, device, states.own),
-                 metrics::bytes_for_measuring(spec, &problem, states, reference_rows));
-  return states;
-}
-
 model::Problem checked(const Spec& given) {
   model::Problem problem = model::resolve(given);
   Spec& spec = problem.spec;
   metrics::check_metrics(spec.metrics, spec, &problem);
   if (!spec.burn_in && metrics::uses_draws(spec)) spec.burn_in = spec.steps / 2;
   return problem;
-}
-
-/// Tuning takes time, so what can be refused without it is refused first.
-tuning::Tuning tuned(model::Problem& problem, backend::Device& device, const Placement& placement,
-                     Index reference_rows) {
-  const Spec& spec = problem.spec;
-  const Spread least = placement.deal(spec, problem.scalar_bytes());
-  require_memory(spec, device, placement,
-                 std::max(double(least.own.rows) * double(spec.dim) * least.scalar_bytes,
-                          tuning::bytes_for_warm_up(problem, placement.group())),
-                 metrics::bytes_for_measuring(spec, &problem, least, reference_rows));
-  return tuning::tune(device, problem, placement.group());
 }
 
 void share_starts(backend::Device& device, const backend::Matrix& states, Index superchain_size) {
@@ -99,11 +54,8 @@ struct Ensemble::State {
       : problem(checked(spec)),
         settings(io::fixed_settings(spec)),
         reference(problem),
-        device(open_device(problem.spec)),
-        placement(group, problem.spec, io::fingerprint_of(settings), *device),
-        tuning(saved != nullptr ? saved->adopt(settings, problem)
-                                : tuned(problem, *device, placement, reference.rows())),
-        dealt(fitted_extents(problem, *device, placement, reference.rows())),
+        setup(study::set_up(problem, spec, settings, reference.rows(), group, saved)),
+        dealt(study::fitted_extents(problem, *device, placement, reference.rows())),
         states(*device, dealt.own),
         potential(problem.target.functor_on(*device, problem.scalar_bytes())),
         sampler(make_sampler(*device, all(), {potential, problem.scheme.functor}, problem.chain_options(),
@@ -113,14 +65,15 @@ struct Ensemble::State {
             metrics::Chains{&problem, sampler.get(), potential}) {}
 
   [[nodiscard]] Spread all() const { return dealt.with(states.view()); }
-  [[nodiscard]] study::LiveChains live() { return {device.get(), all(), sampler.get(), &measurer}; }
+  [[nodiscard]] study::LiveChains live() { return {device, all(), sampler.get(), &measurer}; }
 
   model::Problem problem;
   io::FixedSettings settings;
   ReferenceSource reference;
-  std::unique_ptr<backend::Device> device;
-  Placement placement;
-  tuning::Tuning tuning;
+  study::Setup setup;
+  backend::Device* device = setup.device.get();
+  const Placement& placement = *setup.placement;
+  tuning::Tuning& tuning = setup.tuning;
   Spread dealt;
   backend::OwnedMatrix states;  ///< This rank's.
   backend::Functor potential;
@@ -244,7 +197,7 @@ double Ensemble::time() const { return model::time_after(spec(), step()); }
 const Spec& Ensemble::spec() const noexcept { return state_->problem.spec; }
 std::string Ensemble::device() const { return state_->placement.name(); }
 double Ensemble::stepping_bytes() const {
-  return bytes_for_stepping(state_->problem, *state_->device, state_->states.view());
+  return study::bytes_for_stepping(state_->problem, *state_->device, state_->states.view());
 }
 const std::vector<std::string>& Ensemble::coordinate_names() const noexcept {
   return state_->problem.target.coordinate_names;

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "cuda/cuda_device.hpp"
+#include "gpu/runtime.hpp"
 #include "ranks/group.hpp"
 #include "threads/thread_pool.hpp"
 
@@ -30,7 +30,8 @@ void take_share_of_host(Ranks& ranks, Backend backend) {
   const auto sharers =
       std::ranges::count_if(neighbours, [&](int other) { return cores[other] == cores[group.rank()]; });
   share_cores_among(int(sharers));
-  if (backend != Backend::cpu) gpu::choose(int(std::ranges::find(neighbours, group.rank()) - neighbours.begin()));
+  gpu::choose(int(std::ranges::find(neighbours, group.rank()) - neighbours.begin()));
+  if (backend == Backend::cuda && !gpu::why_unusable()) gpu::runtime().make_current(gpu::chosen());
 }
 
 }  // namespace mixula

@@ -2,11 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <set>
-
-#include "cuda/cuda_device.hpp"
 #include "input/checks.hpp"
+#include "study/devices.hpp"
 
 namespace mixula::study {
 
@@ -22,10 +19,8 @@ Placement::Placement(const ranks::Group& group, const Spec& spec, const std::str
                       spec.superchain_size == 1 ? "chain" : "whole superchain"));
 
   const bool is_on_gpu = spec.backend == Backend::cuda;
-  const std::string place = fmt::format("{} {}", group.neighbours().front(), is_on_gpu ? gpu::chosen() : 0);
-  const std::vector<std::string> places = group.gather(place);
-  sharers_ = int(std::ranges::count(places, place));
-  const std::size_t distinct = std::set(places.begin(), places.end()).size();
+  const auto [sharers, distinct] = sharing_of(spec.backend, group);
+  sharers_ = sharers;
   name_ = fmt::format("{}, {} ranks on {} {}{}", group.from_first([&] { return name_; }), group.size(), distinct,
                       is_on_gpu ? "GPU" : "host", distinct == 1 ? "" : "s");
 }

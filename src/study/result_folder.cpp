@@ -59,12 +59,12 @@ std::vector<std::int64_t> steps_to_keep(const io::RunRecord& record, const Spec&
 
 }  // namespace
 
-void hold_folder(std::optional<io::OpenFile>& lock, const fs::path& out, io::OpenFile::Sharing sharing) {
+void hold_folder(std::optional<io::FolderLock>& lock, const fs::path& out, std::int64_t part) {
   std::error_code ignored;
   if (lock || !fs::is_directory(out, ignored)) return;
-  // A file system without locks still serves processes that keep out of each other's way.
-  require(lock.emplace(out, io::OpenFile::Access::read).try_lock(sharing) != io::OpenFile::Lock::held_by_another, "out",
-          out.string(), "another run or sweep is working in it");
+  require(!lock.emplace(out, part, io::FolderLock::IfHeld::give_up).is_held_by_another(), "out", out.string(),
+          part == io::FolderLock::whole ? "another run or sweep is working in it"
+                                        : "another run or sweep is working in it, or the same shard is running in it");
 }
 
 void require_unused(const fs::path& out, std::initializer_list<const char*> names, bool force) {
@@ -98,7 +98,7 @@ void check_folder_for_bench(const fs::path& out, bool force) {
   require_unused(out, {io::bench_name, report::page_name}, force);
 }
 
-std::vector<std::int64_t> check_folder_for_run(const Spec& spec, const RunOptions& options) {
+EarlierRun check_folder_for_run(const Spec& spec, const RunOptions& options) {
   const fs::path& out = options.out;
   require(!out.empty() || !spec.save_samples, "save_samples", "true", "needs a folder to write to; give --out");
   if (out.empty()) return {};
@@ -110,7 +110,7 @@ std::vector<std::int64_t> check_folder_for_run(const Spec& spec, const RunOption
         record->result.steps_taken <= spec.steps, "out", out.string(),
         fmt::format("its results are already at step {}; ask for at least as many steps", record->result.steps_taken));
     if (!has_checkpoint) require_repeated(*record, spec, options);
-    return steps_to_keep(*record, spec, out);
+    return {steps_to_keep(*record, spec, out), has_checkpoint ? Backend::automatic : record->result.spec.backend};
   }
   if (has_checkpoint) {
     require(options.resume, "out", out.string(),

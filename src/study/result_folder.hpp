@@ -7,14 +7,14 @@
 #include <optional>
 #include <vector>
 
-#include "io/open_file.hpp"
+#include "io/folder_lock.hpp"
 
 namespace mixula::study {
 
-/// Keeps others out of the folder for as long as `lock` lasts, if the folder exists and is not held yet. Those who hold
-/// it shared let each other in. Throws InputError if another is in it.
-void hold_folder(std::optional<io::OpenFile>& lock, const std::filesystem::path& out,
-                 io::OpenFile::Sharing sharing = io::OpenFile::Sharing::alone);
+/// Keeps others out of the folder, or of a shard's part of it, for as long as `lock` lasts, if the folder exists and is
+/// not held yet. Throws InputError if another is in it.
+void hold_folder(std::optional<io::FolderLock>& lock, const std::filesystem::path& out,
+                 std::int64_t part = io::FolderLock::whole);
 
 // These throw InputError if writing there would lose something, and touch nothing.
 
@@ -22,8 +22,12 @@ void require_unused(const std::filesystem::path& out, std::initializer_list<cons
 /// For a spec whose results would take the place of a run's.
 void require_inputs_elsewhere(const Spec& spec, const std::filesystem::path& out);
 void check_folder_for_bench(const std::filesystem::path& out, bool force);
-/// Returns the steps that a resumed run must measure besides its own, since the folder's results have them.
-std::vector<std::int64_t> check_folder_for_run(const Spec& spec, const RunOptions& options);
+/// What a resumed run takes over from the folder's results.
+struct EarlierRun {
+  std::vector<std::int64_t> measured_steps{};
+  Backend backend = Backend::automatic;
+};
+EarlierRun check_folder_for_run(const Spec& spec, const RunOptions& options);
 
 // What these remove would pass for part of the new results.
 

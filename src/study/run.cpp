@@ -15,6 +15,7 @@
 #include "report/figure_files.hpp"
 #include "report/page.hpp"
 #include "study/checkpoint_timer.hpp"
+#include "study/devices.hpp"
 #include "study/pacer.hpp"
 #include "study/result_folder.hpp"
 #include "study/run_report.hpp"
@@ -237,11 +238,13 @@ class Runner {
   std::exception_ptr failure_;
 };
 
-/// Rank 0 alone looks at the folder, and tells the others which measurements to add.
+/// Rank 0 alone looks at the folder, and tells the others what to take over from it.
 Spec fitted_to_folder(const ranks::Group& group, Spec spec, const RunOptions& options) {
-  const auto own = group.is_first() ? study::check_folder_for_run(spec, options) : std::vector<std::int64_t>();
-  const std::vector<double> kept = group.joined(std::vector<double>(own.begin(), own.end()));
-  if (kept.empty()) return spec;
+  const study::EarlierRun own = group.is_first() ? study::check_folder_for_run(spec, options) : study::EarlierRun();
+  spec.backend = study::resumed_backend(spec.backend, Backend(int(group.largest(std::to_underlying(own.backend)))));
+  const std::vector<double> kept = group.joined(std::vector<double>(std::from_range, own.measured_steps));
+  // With its measurements listed, a run of no steps does not pass for one of unknown length.
+  if (kept.empty() && spec.steps != 0) return spec;
   std::vector<std::int64_t> steps = model::measuring_steps(spec);
   steps.append_range(kept);
   spec.measure_at = std::move(steps);
@@ -250,7 +253,7 @@ Spec fitted_to_folder(const ranks::Group& group, Spec spec, const RunOptions& op
 
 RunResult run_in(const ranks::Group& group, const Spec& given, const RunOptions& options) {
   check_checkpointing(options);
-  std::optional<io::OpenFile> lock;
+  std::optional<io::FolderLock> lock;
   if (group.is_first()) study::hold_folder(lock, options.out);
   const Spec spec = fitted_to_folder(group, given, options);
   std::optional<io::CheckpointFile> saved;

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "study/stopwatch.hpp"
+#include "sweep/backends.hpp"
 #include "sweep/cell_run.hpp"
 #include "sweep/distances.hpp"
 #include "sweep/folder.hpp"
@@ -115,6 +116,7 @@ Forecast forecast(const Sweep& grid, const SweepOptions& options) {
   using namespace sweeping;
   Plan plan = make_plan(grid);
   if (!options.out.empty()) adopt_stored(options, plan);
+  if (const auto fallback = settle_backends(plan); fallback && options.on_note) options.on_note(*fallback);
   announce(plan, replicates_of(plan, std::nullopt), options);
   std::vector<Probe> probes;
   const std::vector<std::size_t> nearest = probe_cells(plan, probes);

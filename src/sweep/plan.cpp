@@ -142,6 +142,7 @@ void plan_cell(Sweep own, const FileDigests& digests, bool machine_is_swept, Pla
   const backend::Matrix states = backend::extents(spec.chains, spec.dim, problem.scalar_bytes());
   planned.spec = spec;
   planned.notes = reference_notes(problem);
+  planned.workload = study::Workload::of_run(problem, planned.expected_steps());
   planned.bytes = 2 * planned.width() * states.scalar_bytes +
                   metrics::bytes_for_measuring(problem.spec, &problem, states, spec.chains);
   planned.result_bytes = double(own.replicates) * double(std::get<1>(spec.measure_at).size()) *

@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "study/workload.hpp"
+
 namespace mixula::sweeping {
 
 struct BiasGoal {
@@ -29,6 +31,7 @@ struct PlannedCell {
   double variance = 1;                          ///< Of one of the target's coordinates, where that is known.
   double bytes = 0;
   double result_bytes = 0;
+  study::Workload workload{};  ///< Of one replicate.
   BiasCheck bias_check = BiasCheck::none;
   std::vector<std::string> notes{};  ///< Those that its ensembles will have.
 

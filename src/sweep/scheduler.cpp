@@ -4,8 +4,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "cuda/cuda_device.hpp"
+#include "gpu/runtime.hpp"
 #include "input/host_memory.hpp"
+#include "study/devices.hpp"
 #include "sweep/cell_run.hpp"
 #include "sweep/dealer.hpp"
 #include "sweep/folder.hpp"
@@ -29,8 +30,6 @@ struct Machine {
   double filling_width = 0;  ///< The chains x dim that keep every lane busy.
   std::optional<int> gpu{};
 };
-
-bool runs_on_gpu(const Job& job, bool has_gpu) { return has_gpu && job.planned->spec.backend != Backend::cpu; }
 
 void set_step(PlannedCell& planned, std::optional<double> step_size) {
   if (!step_size) return;
@@ -126,14 +125,16 @@ class Scheduler {
 
   void share_out(const std::vector<Job>& jobs, const Work& work) {
     if (jobs.empty()) return;
-    const bool wants_gpu = std::ranges::any_of(jobs, [](const Job& job) { return runs_on_gpu(job, true); });
-    const bool has_gpu = wants_gpu && !gpu::why_unusable();
-    group_.require_same("their devices", has_gpu ? "a GPU" : "no GPU");
     std::vector<Job> on_cpu;
     std::vector<Job> on_gpu;
-    for (const Job& job : jobs) (runs_on_gpu(job, has_gpu) ? on_gpu : on_cpu).push_back(job);
-    constexpr int streams = 16;
-    if (!on_gpu.empty()) share_out(on_gpu, {streams, gpu::make_device()->free_bytes(), 0x1p22, gpu::chosen()}, work);
+    for (const Job& job : jobs) (job.planned->spec.backend == Backend::cuda ? on_gpu : on_cpu).push_back(job);
+    if (!on_gpu.empty()) {
+      // A lane spins while it waits for its stream, so there are no more of them than threads.
+      constexpr int most_streams = 16;
+      const double free_bytes = study::open_device(Backend::cuda, 0)->free_bytes();
+      const int sharers = study::sharing_of(Backend::cuda, group_).sharers;
+      share_out(on_gpu, {std::min(most_streams, plan_->threads), free_bytes / sharers, 0x1p22, gpu::chosen()}, work);
+    }
     const double host_bytes = free_host_bytes() / double(group_.neighbours().size());
     share_out(on_cpu, {plan_->threads, host_bytes, 0x1p14 * plan_->threads}, work);
   }

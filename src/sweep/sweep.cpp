@@ -5,6 +5,7 @@
 #include "input/checks.hpp"
 #include "ranks/group.hpp"
 #include "sweep/analysis.hpp"
+#include "sweep/backends.hpp"
 #include "sweep/folder.hpp"
 #include "sweep/notes.hpp"
 #include "sweep/record.hpp"
@@ -73,6 +74,8 @@ SweepResult sweep_in(const ranks::Group& group, const Sweep& grid, const SweepOp
     // So that what finishes can be reported on, whatever becomes of this process.
     write_record(options.out, grid, outline);
   }
+  const std::optional<std::string> fallback = settle_backends(plan, group);
+  if (fallback && group.is_first() && options.on_note) options.on_note(*fallback);
   if (group.is_first()) announce(plan, wanted, options);
   const bool is_done =
       run_missing(plan, wanted, options, [&](const Cell& cell, std::int64_t number, const Replicate& replicate) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "cuda/phase.hpp"
+#include "gpu/runtime.hpp"
 #include "input/host_memory.hpp"
 #include "model/draws.hpp"
 #include "tuning/precision.hpp"

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "cuda/cuda_device.hpp"
+#include "gpu/runtime.hpp"
 
 namespace mixula::test {
 namespace {

@@ -5,7 +5,7 @@
 #include <random>
 
 #include "cpu/cpu_device.hpp"
-#include "cuda/cuda_device.hpp"
+#include "gpu/runtime.hpp"
 #include "support/files.hpp"
 #include "support/random.hpp"
 

@@ -6,6 +6,32 @@
 
 namespace mixula::kernels {
 
+/// A kernel's argument for a potential that lies in device memory.
+template <class Potential>
+struct InMemory {
+  const Potential* potential;
+};
+
+template <class Potential>
+__device__ __forceinline__ const Potential& potential_in(const Potential& given) {
+  return given;
+}
+
+template <class Potential>
+__device__ __forceinline__ const Potential& potential_in(const InMemory<Potential>& given) {
+  return *given.potential;
+}
+
+template <class Given>
+struct PotentialIn {
+  using Type = Given;
+};
+
+template <class Potential>
+struct PotentialIn<InMemory<Potential>> {
+  using Type = Potential;
+};
+
 /// A spare team must stay for its warp's shuffles, unless each thread has its own chain in memory.
 template <Residence Where>
 __device__ __forceinline__ bool is_idle(const Chains& chains) {
@@ -14,7 +40,7 @@ __device__ __forceinline__ bool is_idle(const Chains& chains) {
 
 /// Left to choose, ptxas spills a coupled potential's last few registers to fit one more block.
 template <class Given>
-inline constexpr int least_blocks = CoupledPotential<typename MadeBy<Given>::Type> ? 1 : 0;
+inline constexpr int least_blocks = CoupledPotential<typename PotentialIn<Given>::Type> ? 1 : 0;
 
 /// Takes advance.steps fused steps. A chain that diverges is stored as NaN, which keeps it diverged for good.
 /// Where the team's width is known, its sums have no loop, and so several of them can overlap.
@@ -22,14 +48,14 @@ template <class Real, Residence Where, int Slots, class Given, class Scheme, boo
           int Log2Lanes = any_width>
 __global__ void __launch_bounds__(max_block_size<Where>, least_blocks<Given>)
     advance_kernel(Chains chains, Advance advance, Given given, Scheme scheme) {
-  using Potential = typename MadeBy<Given>::Type;
+  using Potential = typename PotentialIn<Given>::Type;
   constexpr Footprint footprint{Scheme::needs, structure_of<Potential>(), Whitens};
   if (is_idle<Where>(chains)) return;
   TeamChain<Real, Where, Slots, Log2Lanes> chain(chains, footprint);
   const auto& team = chain.space.team;
   const Index first_step = advance.ledger->step;
   const bool fresh = first_step == advance.ledger->opening_step;
-  const Potential& potential = made(given);
+  const Potential& potential = potential_in(given);
   WalkCounts<Real> counts;
   if constexpr (Whitens) {
     const Whitened<Potential> whitened{{}, potential, advance.whitening};
@@ -58,8 +84,8 @@ __global__ void __launch_bounds__(max_block_size<Where>, least_blocks<Given>)
 template <class Real, Residence Where, int Slots, class Given>
 __global__ void __launch_bounds__(max_block_size<Where>) inspect_kernel(Chains chains, double* energies, Given given) {
   if (is_idle<Where>(chains)) return;
-  TeamChain<Real, Where, Slots> chain(chains, {{}, structure_of<typename MadeBy<Given>::Type>()});
-  const Real energy = inspect(made(given), chain, chains.second != nullptr);
+  TeamChain<Real, Where, Slots> chain(chains, {{}, structure_of<typename PotentialIn<Given>::Type>()});
+  const Real energy = inspect(potential_in(given), chain, chains.second != nullptr);
   if (chains.second != nullptr) chain.template store<Slot::second>();
   if (chain.space.team.leads()) energies[chain.space.team.row] = energy;
 }

@@ -1,8 +1,6 @@
 // The host side of a Gauge, which knows neither its number type nor its observables.
 #pragma once
 
-#include <cuda_runtime_api.h>
-
 #include <mixula/estimate.hpp>
 #include <mixula/spec.hpp>
 
@@ -10,11 +8,13 @@
 #include <string>
 #include <vector>
 
+struct CUstream_st;
+
 namespace mixula::kernels {
 
 class Meter {
  public:
-  Meter(const void* states, int scalar_bytes, const Spec& spec, cudaStream_t stream);
+  Meter(const void* states, int scalar_bytes, const Spec& spec, CUstream_st* stream);
   Meter(Meter&& other) noexcept;
   Meter& operator=(Meter&& other) noexcept;
   ~Meter();

@@ -66,27 +66,4 @@ MIXULA_HD Real derivative_of(const Potential& potential, Real x) {
   }
 }
 
-/// Stands for a potential whose bytes the host does not know. Supplies make(), which builds it where it runs.
-struct Recipe {};
-
-template <class Given>
-MIXULA_HD decltype(auto) made(const Given& given) {
-  if constexpr (__is_base_of(Recipe, Given)) {
-    return given.make();
-  } else {
-    return given;
-  }
-}
-
-template <class Given>
-struct MadeBy {
-  using Type = Given;
-};
-
-template <class Given>
-  requires(__is_base_of(Recipe, Given))
-struct MadeBy<Given> {
-  using Type = decltype(Given().make());
-};
-
 }  // namespace mixula

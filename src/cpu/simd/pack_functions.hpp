@@ -16,38 +16,37 @@ struct PackFunctions {
   OfTile evaluate[3] = {};  ///< Of a coupled potential, for each value of Wanted.
 };
 
-template <class T, class Given>
+template <class T, class Potential>
 HWY_FLATTEN Pack<T> energy_of(const void* parameters, const Pack<T>& at) {
-  return made(*static_cast<const Given*>(parameters)).energy(at);
+  return static_cast<const Potential*>(parameters)->energy(at);
 }
 
-template <class T, class Given>
+template <class T, class Potential>
 HWY_FLATTEN Pack<T> rate_of(const void* parameters, const Pack<T>& at) {
-  if constexpr (RadialPotential<typename MadeBy<Given>::Type>) {
-    return slope_of(made(*static_cast<const Given*>(parameters)), at);
+  if constexpr (RadialPotential<Potential>) {
+    return slope_of(*static_cast<const Potential*>(parameters), at);
   } else {
-    return derivative_of(made(*static_cast<const Given*>(parameters)), at);
+    return derivative_of(*static_cast<const Potential*>(parameters), at);
   }
 }
 
-template <class T, class Given, Wanted What>
+template <class T, class Potential, Wanted What>
 HWY_FLATTEN Pack<T> evaluate_tile(const void* parameters, TileSpace<T>& space, T* x, T* gradient, int batch) {
   typename TileSpace<T>::Vector in{x};
   typename TileSpace<T>::Vector out{gradient};
-  const Pack<T> energy = evaluate(made(*static_cast<const Given*>(parameters)),
-                                  Evaluation<What, TileSpace<T>>{space, in, out, out, batch});
+  const Pack<T> energy =
+      evaluate(*static_cast<const Potential*>(parameters), Evaluation<What, TileSpace<T>>{space, in, out, out, batch});
   return What == Wanted::gradient ? Pack<T>(0) : energy;
 }
 
-template <class T, class Given>
+template <class T, class Potential>
 constexpr PackFunctions<T> pack_functions_of() {
-  using Potential = typename MadeBy<Given>::Type;
   if constexpr (CoupledPotential<Potential>) {
     return {.structure = structure_of<Potential>(),
-            .evaluate = {evaluate_tile<T, Given, Wanted::energy>, evaluate_tile<T, Given, Wanted::gradient>,
-                         evaluate_tile<T, Given, Wanted::both>}};
+            .evaluate = {evaluate_tile<T, Potential, Wanted::energy>, evaluate_tile<T, Potential, Wanted::gradient>,
+                         evaluate_tile<T, Potential, Wanted::both>}};
   } else {
-    return {structure_of<Potential>(), energy_of<T, Given>, rate_of<T, Given>};
+    return {structure_of<Potential>(), energy_of<T, Potential>, rate_of<T, Potential>};
   }
 }
 
