@@ -11,7 +11,7 @@ SHELL_SCRIPTS = .ci/run bench/speed-up examples/sweep.slurm $(filter-out %.py sc
 
 run: configure
 	cmake --build --preset $(PRESET) --target mixula_program
-	@ldd $(BUILD)/bin/mixula | grep -q libcudart || echo "This build is CPU-only; CUDA needs nvcc 13."
+	@ls $(BUILD)/lib/libmixula_cuda.* > /dev/null 2>&1 || echo "This build is CPU-only; CUDA needs nvcc 13."
 	$(BUILD)/bin/mixula sweep examples/dimension-sweep.toml --out results/dimension-sweep --force
 
 test: configure
@@ -29,7 +29,7 @@ sanitize-build:
 fuzz:
 	@scripts/install-packages build
 	@scripts/install-packages fuzz
-	cmake -S tests/fuzz -B build-fuzz -G Ninja -DCMAKE_CXX_COMPILER=clang++-22
+	cmake -S tests/fuzz -B build-fuzz -G Ninja -DCMAKE_CXX_COMPILER=clang++-22 -DCMAKE_CXX_FLAGS="$$(scripts/clang-flags)"
 	cmake --build build-fuzz
 	cd build-fuzz && for target in $(FUZZ); do \
 	  ./mixula_fuzz --$$target $$target -max_total_time=$(FUZZ_SECONDS) -max_len=2048 -timeout=20 || exit; \
@@ -40,6 +40,7 @@ bench: configure
 	$(BUILD)/bin/mixula_bench
 	$(PYTHON) bench/compare.py --program $(BUILD)/bin/mixula --json results/compare.json
 
+package: OPTIONS := -DMIXULA_EVERY_CARD=ON
 package: configure
 	cmake --build --preset $(PRESET) --target mixula_program
 	cd $(BUILD) && cpack
@@ -58,15 +59,16 @@ lint: configure
 	scripts/python-tool ruff check
 	scripts/python-tool mypy
 	shellcheck $(SHELL_SCRIPTS)
-	PATH="$$(scripts/conda-tool tidy):$$PATH" scripts/tidy.py $(BUILD)
+	scripts/tidy.py $(BUILD)
 
 format:
 	scripts/install-packages lint
 	scripts/format
 
 clean:
-	rm -rf build build-cpu build-edit build-fuzz build-sanitize gpu-bundle
+	rm -rf build build-cpu build-edit build-fuzz build-newest build-sanitize gpu-bundle
 
 configure:
 	@scripts/install-packages build
-	cmake --preset $(PRESET)
+	@command -v cmake > /dev/null || { echo "mixula needs CMake 4.4 and GCC 16; see README.md." >&2 && exit 1; }
+	cmake --preset $(PRESET) $(OPTIONS)

@@ -28,9 +28,9 @@ def covers(file: Path, wanted: Path) -> bool:
     return file.is_relative_to(wanted) or (file.name.startswith("unity_") and str(wanted) in file.read_text())
 
 
-def passes(database: str, file: Path) -> bool:
+def passes(database: str, library: str, file: Path) -> bool:
     # Compiler warnings are g++'s job.
-    command = ["clang-tidy-22", "--quiet", "-p", database, "--extra-arg=-w", str(file)]
+    command = ["clang-tidy-22", "--quiet", "-p", database, "--extra-arg=-w", f"--extra-arg={library}", str(file)]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode != 0:
         print(done.stdout or done.stderr, end="", flush=True)
@@ -48,9 +48,10 @@ def main() -> None:
     files.sort(key=lambda file: not file.name.startswith("unity_"))
     if not files:
         sys.exit("tidy.py: no source file matches")
+    library = subprocess.check_output([Path(__file__).with_name("clang-flags")], text=True).strip()
     with tempfile.TemporaryDirectory() as database, ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         (Path(database) / "compile_commands.json").write_text(json.dumps(list(commands.values())))
-        failures = list(pool.map(partial(passes, database), files)).count(False)
+        failures = list(pool.map(partial(passes, database, library), files)).count(False)
     print(f"clang-tidy: findings in {failures} of {len(files)} files")
     sys.exit(1 if failures else 0)
 

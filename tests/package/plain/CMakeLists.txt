@@ -2,5 +2,5 @@
 cmake_minimum_required(VERSION 3.25)
 project(plain LANGUAGES CXX)
 find_package(mixula REQUIRED)
-add_executable(ensemble ${SOURCE})
-target_link_libraries(ensemble PRIVATE mixula::mixula)
+add_executable(caller caller.cpp)
+target_link_libraries(caller PRIVATE mixula::mixula)
