@@ -86,7 +86,6 @@ class Runner {
   /// The folder is this run's alone by now.
   void start(const io::CheckpointFile* saved) {
     if (files_) {
-      for (const char* below : {"", report::figures_name}) io::remove_stale_files(options_->out / below);
       // An earlier run's checkpoint would be resumed in place of this one's.
       if (saved == nullptr) fs::remove(checkpoint_path_);
     }
@@ -260,6 +259,10 @@ RunResult run_in(const ranks::Group& group, const Spec& given, const RunOptions&
   if (const fs::path file = options.out / io::checkpoint_name; options.resume && fs::exists(file)) saved.emplace(file);
   group.require_same("what they see in " + options.out.string(), saved ? "a checkpoint" : "none");
 
+  // Before this run stages files of its own.
+  if (lock) {
+    for (const char* below : {"", report::figures_name}) io::remove_stale_files(options.out / below);
+  }
   Runner runner(spec, options, saved ? &*saved : nullptr);
   if (group.is_first()) study::hold_folder(lock, options.out);
   runner.start(saved ? &*saved : nullptr);
