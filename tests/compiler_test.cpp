@@ -61,6 +61,18 @@ TEST(KernelShape, HoldsAnyChainWithLessThanAQuadALaneToSpare) {
   }
 }
 
+// Double precision on a T4 makes about 2.6e9 updates a second, and a display's watchdog allows two seconds.
+TEST(LaunchLength, FollowsTheCostAndTheCardsRateInEachPrecision) {
+  const backend::Throughput t4 = backend::throughput_of_card(40, 32);
+  const auto steps = [&](int bytes, double potential_cost) {
+    return gpu::longest_launch(t4, kernels::shape_for(128, 65536, bytes, {}), 65536,
+                               backend::cost_of_step(128, {}, potential_cost), bytes);
+  };
+  EXPECT_LT(steps(8, 0) * 128.0 * 65536 / 2.6e9, 0.5);
+  EXPECT_GT(steps(4, 0), 32 * steps(8, 0));
+  EXPECT_EQ(steps(4, 1e9), 1);
+}
+
 TEST(KernelShape, FewChainsStillFillACard) {
   for (const auto& [dim, chains] : {std::pair{32, 4096}, std::pair{100'000, 64}}) {
     const Index threads = Index{chains} << kernels::shape_for(dim, chains, 4, {}).log2_lanes;

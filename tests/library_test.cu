@@ -21,7 +21,7 @@ using gpu::check;
 using gpu::current_device;
 using testing::HasSubstr;
 
-/// Defines a type, and keeps its text for the CPU back end to compile.
+/// Defines a type, and keeps its text for NVRTC to compile.
 #define MIXULA_WITH_TEXT(name, ...) \
   __VA_ARGS__;                      \
   constexpr const char* name = "#include <mixula/potentials/structure.hpp>\n" #__VA_ARGS__ ";"
@@ -94,26 +94,27 @@ class CudaLibrary : public testing::Test {
   void SetUp() override { need_gpu(); }
 };
 
-TEST_F(CudaLibrary, AFunctorTakesTheSameStepsOnTheCpuBackEnd) {
+TEST_F(CudaLibrary, AFunctorTakesTheSameStepsAsThePotentialSource) {
   const Scratch folder;
-  Spec spec = well(Backend::cpu);
+  Spec spec = well(Backend::cuda);
   spec.potential = {"source", {{"path", folder.write("well.hpp", well_text).string()}, {"type", "Well"}}};
-  Ensemble on_cpu(spec);
-  const Own own(on_cpu.states());
+  Ensemble as_source(spec);
+  const Own own(as_source.states());
   WellStepper stepper(options, own.stream);
   stepper.advance_async(own.x, Well{}, 6, own.stream);
-  on_cpu.advance(6);
-  expect_same_to_rounding(own.states(), on_cpu.states(), spec, 6);
+  as_source.advance(6);
+  expect_same_to_rounding(own.states(), as_source.states(), spec, 6);
 
   std::vector<double> accepted(chains);
   ASSERT_EQ(cudaMemcpy(accepted.data(), stepper.accepted(), chains * sizeof(double), cudaMemcpyDefault), cudaSuccess);
-  EXPECT_NEAR(std::reduce(accepted.begin(), accepted.end()) / (6 * chains), measured(on_cpu, "acceptance").value,
+  EXPECT_NEAR(std::reduce(accepted.begin(), accepted.end()) / (6 * chains), measured(as_source, "acceptance").value,
               1e-12);
 }
 
 TEST_F(CudaLibrary, StatesMayBeAPointerASpanOrAnMdspan) {
   const Own own;
   WellStepper stepper(options, own.stream);
+  stepper.load(Well{});
   stepper.advance_async(own.x, Well{}, 1, own.stream);
   stepper.advance_async(std::span(own.x, own.size), Well{}, 1, own.stream);
   stepper.advance_async(cuda::std::mdspan(own.x, chains, dim), Well{}, 1, own.stream);

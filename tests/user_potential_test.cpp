@@ -90,6 +90,24 @@ struct Powers : mixula::Radial {
       {"power-mix", {{"exponents", {1, 2}}, {"weights", {2, 0.5}}}}, false);
 }
 
+// More numbers than a kernel's arguments can hold, read at an index that is known only at run time.
+TEST_P(UserPotential, AHeaderMayHoldLongLists) {
+  const std::string header = R"(#include <mixula/potentials/structure.hpp>
+struct Listed : mixula::Separable {
+  int chosen = 0;
+  double weights[6000];
+  template <class Real> MIXULA_HD Real energy(Real x) const { return Real(weights[chosen]) * x * x; }
+};)";
+  std::vector<double> weights(6000, 7);
+  weights[5432] = 0.5;
+  expect_same_run({"source",
+                   {{"path", folder.write("listed.hpp", header).string()},
+                    {"type", "Listed"},
+                    {"chosen", 5432},
+                    {"weights", weights}}},
+                  {"gen-gaussian", {{"p", 2}}}, false);
+}
+
 TEST_P(UserPotential, ACompilersErrorPointsIntoTheHeader) {
   const Component potential{
       "source", {{"path", folder.write("typo.hpp", "\nstruct Own : mixula::Radiall {};\n").string()}, {"type", "Own"}}};

@@ -44,10 +44,12 @@ std::vector<CsvRow> read_csv(const fs::path& file) {
   return rows;
 }
 
-std::vector<CsvRow> reference_table(const std::string& name) {
+fs::path test_data() {
   const char* folder = std::getenv("MIXULA_TEST_DATA");
-  return read_csv(fs::path(folder != nullptr ? folder : MIXULA_DEFAULT_TEST_DATA) / name);
+  return folder != nullptr ? folder : MIXULA_DEFAULT_TEST_DATA;
 }
+
+std::vector<CsvRow> reference_table(const std::string& name) { return read_csv(test_data() / name); }
 
 Component potential_of(const CsvRow& row) {
   const std::map<std::string, std::string> keys{{"sigma", "sigma"}, {"p", "p"},         {"a", "exponents"},

@@ -20,6 +20,8 @@ struct CsvRow {
 };
 
 std::vector<CsvRow> read_csv(const std::filesystem::path& file);
+/// The folder tests/reference, or its copy in a bundle.
+std::filesystem::path test_data();
 std::vector<CsvRow> reference_table(const std::string& name);
 
 Component potential_of(const CsvRow& row);
