@@ -7,6 +7,7 @@
 #include "formula/expand.hpp"
 #include "formula/interpret.hpp"
 #include "formula/names.hpp"
+#include "formula/narrow_features.hpp"
 #include "formula/refusal.hpp"
 #include "formula/unroll.hpp"
 #include "input/checks.hpp"
@@ -86,6 +87,8 @@ std::int64_t Formula::dim() const { return program_->dim; }
 std::string Formula::code() const { return emit(*program_); }
 
 std::vector<double> Formula::constants() const { return program_->constants; }
+
+std::vector<double> Formula::narrow_features() const { return formula::narrow_features(*program_); }
 
 double Formula::cost() const { return 4 * double(program_->derivatives.instructions.size()); }
 

@@ -46,6 +46,8 @@ class Formula {
   /// dU/dr or dU/dx. Zero at r = 0, as the gradient is.
   template <class Real>
   [[nodiscard]] Real derivative(Real at) const;
+  /// Where a profile has wells or barriers that are too narrow for a scan to find.
+  [[nodiscard]] std::vector<double> narrow_features() const;
 
   /// Returns U of a vector formula. Both spans hold dim() numbers.
   double energy_and_gradient(std::span<const double> x, std::span<double> gradient) const;

@@ -78,15 +78,13 @@ double derivative_of(const Formula& formula, double at, Precision precision) {
   return precision == Precision::float32 ? formula.derivative(float(at)) : formula.derivative(at);
 }
 
-bool is_even(const Profile& energy) {
-  for (int i = -2000; i <= 2000; ++i) {
-    const double x = std::exp(i / 50.0);
+bool is_even(const Profile& energy, std::vector<double> places) {
+  for (int i = -2000; i <= 2000; ++i) places.push_back(std::exp(i / 50.0));
+  return std::ranges::all_of(places, [&](double x) {
     const double right = infinite_unless_a_number(energy(x));
     const double left = infinite_unless_a_number(energy(-x));
-    if (left != right && !(std::abs(right - left) <= 1e-13 * std::max(1.0, std::min(std::abs(left), std::abs(right)))))
-      return false;
-  }
-  return true;
+    return left == right || std::abs(right - left) <= 1e-13 * std::max(1.0, std::min(std::abs(left), std::abs(right)));
+  });
 }
 
 }  // namespace
@@ -100,6 +98,7 @@ Target radial_formula(Parameters& parameters, Request& request) {
           .float32_profile = [formula](double r) { return formula.energy(float(std::abs(r))); },
           .slope = [formula](double r, Precision precision) { return derivative_of(formula, r, precision) / r; },
           .may_have_far_wells = true,
+          .narrow_features = formula.narrow_features(),
           .tail_exponent = tail_exponent_of(parameters, energy_of(formula), 1, request.dim)};
 }
 
@@ -109,11 +108,13 @@ Target separable_formula(Parameters& parameters, Request& request) {
   for (const double side : {1.0, -1.0}) require_defined(parameters, energy, "x", side);
   const double tail_exponent =
       std::min(tail_exponent_of(parameters, energy, 1, 1), tail_exponent_of(parameters, energy, -1, 1));
-  const bool even = is_even(energy);
+  std::vector<double> features = formula.narrow_features();
+  const bool even = is_even(energy, features);
   const auto profile_about = [formula](double centre) {
     return [=](double offset) { return infinite_unless_a_number(formula.energy(centre + offset)); };
   };
-  const double centre = even ? 0 : mean_under(profile_about(0));
+  const double centre = even ? 0 : mean_under(profile_about(0), features);
+  for (double& feature : features) feature -= centre;
   return {.functor = generated_functor(formula, Structure::separable, request.dim),
           .separable = true,
           .even = even,
@@ -128,6 +129,7 @@ Target separable_formula(Parameters& parameters, Request& request) {
               },
           .uneven_derivative = [=](double offset) { return formula.derivative(centre + offset); },
           .may_have_far_wells = true,
+          .narrow_features = features,
           .tail_exponent = tail_exponent};
 }
 

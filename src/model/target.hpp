@@ -44,10 +44,11 @@ struct Target {
   std::function<double(double, Precision)> slope{};
   /// profile', where the profile is not even and its slope is only the steeper side's.
   std::function<double(double)> uneven_derivative{};
-  bool may_have_far_wells = false;  ///< Beyond barriers of any height, where only a thorough search finds them.
-  double smoothness = 1;            ///< L, the largest Holder constant of the gradient, and at least 1.
-  double tail_exponent = 2;         ///< beta: U grows like r^beta.
-  DrawFromNormals draw{};           ///< Where there is no profile to draw by.
+  bool may_have_far_wells = false;        ///< Beyond barriers of any height, where only a thorough search finds them.
+  std::vector<double> narrow_features{};  ///< The offsets from the centre of those that even such a search would miss.
+  double smoothness = 1;                  ///< L, the largest Holder constant of the gradient, and at least 1.
+  double tail_exponent = 2;               ///< beta: U grows like r^beta.
+  DrawFromNormals draw{};                 ///< Where there is no profile to draw by.
   std::shared_ptr<const MixtureLaw> mixture{};
   Index data_rows = 0;
   std::vector<std::string> coordinate_names{};

@@ -23,11 +23,12 @@ LogDensity log_radius_density(const Target& target, Index dim) {
 
 std::optional<TabulatedLaw> radius_law(const Target& target, Index dim) {
   const LogDensity density = log_radius_density(target, dim);
-  return TabulatedLaw::tabulate({.logarithmic = true}, density, find_modes(density, target.may_have_far_wells));
+  return TabulatedLaw::tabulate({.logarithmic = true}, density, modes_of_log_size(target, density));
 }
 
 /// The chart is centred on `centre`, from which the profile's argument is measured.
-std::optional<TabulatedLaw> uneven_law(const std::function<double(double)>& profile, double centre) {
+std::optional<TabulatedLaw> uneven_law(const std::function<double(double)>& profile, double centre,
+                                       const std::vector<double>& narrow_features) {
   std::vector<double> offsets{0};
   for (const double side : {-1.0, 1.0}) {
     for (const double mode : find_modes([&](double s) { return s - profile(side * std::exp(s)); }, true)) {
@@ -37,6 +38,7 @@ std::optional<TabulatedLaw> uneven_law(const std::function<double(double)>& prof
   if (offsets.size() == 1) return std::nullopt;
   const auto log_mass_near = [&](double offset) { return std::log(std::abs(offset)) - profile(offset); };
   const double width = std::abs(*std::ranges::max_element(offsets.begin() + 1, offsets.end(), {}, log_mass_near));
+  offsets.append_range(narrow_features);
   for (double& offset : offsets) offset = std::asinh(offset / width);
   const auto density = [profile, width](double s) { return log_cosh(s) - profile(width * std::sinh(s)); };
   return TabulatedLaw::tabulate({.centre = centre, .width = width}, density, offsets);
@@ -54,9 +56,9 @@ double tail_index_of(const TabulatedLaw& law) {
 }
 
 std::optional<TabulatedLaw> coordinate_law(const Target& target) {
-  if (!target.even) return uneven_law(target.profile, target.centre);
+  if (!target.even) return uneven_law(target.profile, target.centre, target.narrow_features);
   const LogDensity of_size = log_radius_density(target, 1);
-  const std::vector<double> size_modes = find_modes(of_size, target.may_have_far_wells);
+  const std::vector<double> size_modes = modes_of_log_size(target, of_size);
   const std::optional<TabulatedLaw> size = TabulatedLaw::tabulate({.logarithmic = true}, of_size, size_modes);
   if (!size) return std::nullopt;
   const double width = 2 * size->value_at_score(0);
@@ -72,6 +74,12 @@ std::optional<TabulatedLaw> coordinate_law(const Target& target) {
 }
 
 }  // namespace
+
+std::vector<double> modes_of_log_size(const Target& target, const LogDensity& density) {
+  std::vector<double> modes = find_modes(density, target.may_have_far_wells);
+  for (const double feature : target.narrow_features) modes.push_back(std::log(std::abs(feature)));
+  return modes;
+}
 
 TargetLaws tabulate_laws(const Target& target, const Component& potential, Index dim) {
   const auto checked = [&](std::optional<TabulatedLaw> law) {
@@ -107,8 +115,8 @@ TabulatedLaw power_radius_law(double exponent, Index dim) {
   return TabulatedLaw::tabulate({.logarithmic = true}, density, {std::log(double(dim)) / exponent}).value();
 }
 
-double mean_under(const std::function<double(double)>& profile) {
-  const std::optional<TabulatedLaw> law = uneven_law(profile, 0);
+double mean_under(const std::function<double(double)>& profile, const std::vector<double>& narrow_features) {
+  const std::optional<TabulatedLaw> law = uneven_law(profile, 0, narrow_features);
   if (!law) return 0;
   return tail_index_of(*law) > 1.01 ? law->mean() : law->value_at_score(0);
 }

@@ -23,9 +23,13 @@ struct TargetLaws {
 [[nodiscard]] TabulatedLaw power_radius_law(double exponent, Index dim);
 
 /// The mean under the density exp(-profile) on the line, or 0 if that cannot be tabulated.
-[[nodiscard]] double mean_under(const std::function<double(double)>& profile);
+[[nodiscard]] double mean_under(const std::function<double(double)>& profile,
+                                const std::vector<double>& narrow_features);
 
 /// The cotangent of the angle between a uniform direction and a fixed axis, for dim >= 2.
 [[nodiscard]] TabulatedLaw cotangent_law(Index dim);
+
+/// Where a density in the logarithm of the distance from the centre may have its mass.
+[[nodiscard]] std::vector<double> modes_of_log_size(const Target& target, const LogDensity& density);
 
 }  // namespace mixula::model

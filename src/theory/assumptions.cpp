@@ -8,6 +8,7 @@
 #include "theory/exponents.hpp"
 #include "theory/known_constants.hpp"
 #include "theory/search.hpp"
+#include "theory/valley.hpp"
 
 namespace mixula::theory {
 namespace {
@@ -45,6 +46,27 @@ void estimate_smoothness(const Field& field, const Growth& growth, Assumptions& 
                                    : smoothness_from(rough.order - 1, growth.hessian, growth.third_derivative);
 }
 
+/// Along a valley the push may grow by a lower power than in most directions, or not at all.
+Dissipativity along_valley(const Field& field, Rational beta, const Point& weakest) {
+  constexpr double farther = 100;
+  const double radius = 1e3 * field.scale;
+  const auto descend = [&](const Point& from) { return descend_on_sphere(field, scaled(radius / norm(from), from)); };
+  // A potential of differences is flat along the diagonal, and may be too rough for a descent to find it.
+  const Valley near = std::ranges::min({descend(weakest), descend(Point(field.dim, 1))}, {}, &Valley::push);
+  const Valley far = descend_on_sphere(field, scaled(farther, near.x));
+  Point axis(field.dim);
+  axis.front() = radius;
+  const double rounding = 1e-14 * radius * norm(field.gradient(moved(near.x, 1, axis)));
+  const double power = std::log(far.push / near.push) / std::log(farther);
+  if (near.push <= rounding || far.push <= 0 || power < 0.05) {
+    return {
+        {Verdict::fails,
+         fmt::format("<grad U, x> does not grow along {}{}", text_of(scaled(1 / radius, near.x)),
+                     std::abs(near.push) <= rounding ? "; U is flat there, so the density cannot be normalised" : "")}};
+  }
+  return {{estimated}, power < beta.value() - 0.1 ? Rational(std::llround(10 * power), 10) : beta};
+}
+
 Dissipativity estimate_dissipativity(const Field& field, Rational beta) {
   const Strain weakest = weakest_push(field, beta.value());
   if (weakest.x.empty()) return {};
@@ -54,7 +76,9 @@ Dissipativity estimate_dissipativity(const Field& field, Rational beta) {
     const Point x = scaled(factor, weakest.x);
     nearby = std::max(nearby, dot(field.gradient(x), x) / std::pow(norm(x), beta.value()));
   }
-  if (beta > 0 && -weakest.value > 1e-4 * nearby) return {{estimated}, beta};
+  if (beta > 0 && -weakest.value > 1e-4 * nearby) {
+    return field.dim > 1 ? along_valley(field, beta, weakest.x) : Dissipativity{{estimated}, beta};
+  }
   return {{Verdict::fails, fmt::format("<grad U, x> is {:.4g} as far out as x = {}",
                                        dot(field.gradient(weakest.x), weakest.x), text_of(weakest.x))}};
 }

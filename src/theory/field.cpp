@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
+#include <tuple>
 
 #include "cpu/cpu_device.hpp"
 #include "formula/formula.hpp"
@@ -53,10 +55,16 @@ Field compiled_field(const model::Problem& problem) {
   Field field{[owner](const Point& x) { return owner->probe->at({1, Index(x.size()), x}).gradients.values; },
               problem.spec.dim};
   if (const auto& mixture = problem.target.mixture) {
-    for (Index k = 0; k < mixture->centres.rows; ++k) {
-      const Point centre(mixture->centres.row(k).begin(), mixture->centres.row(k).end());
+    // Each landmark is searched with gradients that sum over all components, so only the roughest few are taken.
+    constexpr std::size_t most_landmarks = 8;
+    auto order = std::ranges::to<std::vector>(std::views::iota(Index{0}, mixture->centres.rows));
+    std::ranges::stable_sort(order, {}, [&](Index k) {
+      return std::tuple(mixture->exponents[k] == 2, mixture->exponents[k], mixture->scales[k]);
+    });
+    for (const Index k : order) {
+      const Point centre(std::from_range, mixture->centres.row(k));
       field.scale = std::max(field.scale, norm(centre) + mixture->scales[k]);
-      field.landmarks.push_back(centre);
+      if (field.landmarks.size() < most_landmarks) field.landmarks.push_back(centre);
     }
   }
   return field;

@@ -76,7 +76,7 @@ double log_mean_of_exp(const Reduction& reduction, const Function& tilt) {
   for (const double side : {1.0, -1.0}) {
     if (side < 0 && reduction.is_radius()) break;
     const auto height = [&](double s) { return s + reduction.log_target(side * std::exp(s)) + tilt(std::exp(s)); };
-    const std::vector<double> modes = model::find_modes(height, reduction.problem().target.may_have_far_wells);
+    const std::vector<double> modes = model::modes_of_log_size(reduction.problem().target, height);
     const auto law = model::TabulatedLaw::tabulate({.logarithmic = true}, height, modes);
     if (!law) return infinity;
     const double median = std::log(law->value_at_score(0));
