@@ -41,7 +41,7 @@ const Chains& Estimators::chains() const {
   return *chains_;
 }
 
-PotentialValues& Estimators::potential() { return kept(potential_, context_, chains().potential); }
+PotentialValues& Estimators::potential() { return kept(potential_, context_, chains().potential, problem()->target); }
 
 TargetDistances& Estimators::to_target() {
   TargetDistances& distances = kept(to_target_, context_, *chains().problem);

@@ -1,13 +1,14 @@
 #include "metrics/potential_values.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace mixula::metrics {
 
 using backend::Matrix;
 
-PotentialValues::PotentialValues(const Context& context, backend::Functor potential)
-    : context_(context), potential_(std::move(potential)) {}
+PotentialValues::PotentialValues(const Context& context, backend::Functor potential, const model::Target& target)
+    : context_(context), potential_(std::move(potential)), target_(&target) {}
 
 backend::Evaluator& PotentialValues::evaluator_for(const Matrix& points) {
   if (points.rows > most_rows_) {
@@ -18,7 +19,21 @@ backend::Evaluator& PotentialValues::evaluator_for(const Matrix& points) {
 }
 
 void PotentialValues::write_energies(const Matrix& points, double* out) {
-  evaluator_for(points).evaluate(points, out, nullptr);
+  if (points.is_double() || (target_->has_profile() && potential_.code.empty())) {
+    return evaluator_for(points).evaluate(points, out, nullptr);
+  }
+  backend::Device& device = context_.device;
+  constexpr Index coordinates_at_once = Index{1} << 22;
+  const Index most_rows = std::min(points.rows, std::max<Index>(coordinates_at_once / points.columns, 1));
+  if (most_rows > (widened_ ? widened_->view().rows : 0)) {
+    const Matrix& room = widened_.emplace(device, backend::extents(most_rows, points.columns)).view();
+    precise_evaluator_ = device.stepping().make_evaluator(room, target_->functor_on(device, sizeof(double)));
+  }
+  for (Index first = 0; first < points.rows; first += most_rows) {
+    const Matrix rows = widened_->view().row_range(0, std::min(most_rows, points.rows - first));
+    device.map(rows.rows, rows.columns, backend::CopyColumns{points.row_range(first, rows.rows), 0, rows});
+    precise_evaluator_->evaluate(rows, out + first, nullptr);
+  }
 }
 
 ColumnMoments PotentialValues::energy_moments(const Spread& points) {

@@ -4,15 +4,17 @@
 #include <optional>
 
 #include "metrics/moments.hpp"
+#include "model/target.hpp"
 
 namespace mixula::metrics {
 
 /// The potential and its gradient, where estimators need them.
 class PotentialValues {
  public:
-  PotentialValues(const Context& context, backend::Functor potential);
+  PotentialValues(const Context& context, backend::Functor potential, const model::Target& target);
 
-  /// Writes a double for each row.
+  /// Writes a double for each row. Estimators subtract energies, which may share a large constant or sum many terms,
+  /// so all but those of a built-in profile are computed in float64.
   void write_energies(const backend::Matrix& points, double* out);
   [[nodiscard]] ColumnMoments energy_moments(const Spread& points);
   // These are at the states, and found once a measurement.
@@ -29,6 +31,9 @@ class PotentialValues {
 
   Context context_;
   backend::Functor potential_;
+  const model::Target* target_;
+  std::optional<backend::OwnedMatrix> widened_;
+  std::unique_ptr<backend::Evaluator> precise_evaluator_;
   std::unique_ptr<backend::Evaluator> evaluator_;
   Index most_rows_ = 0;
   std::optional<ColumnMoments> energy_of_states_;
