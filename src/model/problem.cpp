@@ -46,13 +46,18 @@ Problem resolve(Spec spec) {
     spec.metrics.emplace_back("acceptance");
   }
   TargetLaws laws = tabulate_laws(target, spec.potential, spec.dim);
+  Preconditioning preconditioning = read_preconditioning(spec.preconditioner, spec.dim);
+  if (preconditioning.warm_up && spec.init.name == "gaussian" && spec.init.parameters.empty()) {
+    spec.init.name = "warm";
+  }
+  require(spec.init.name != "warm" || preconditioning.warm_up, "init", "warm",
+          "needs a preconditioner that is learnt; set preconditioner = diagonal or dense");
   Start start = make_start(spec.init, target, spec.dim, laws.coordinate_sd);
   spec.beta = spec.beta.value_or(std::clamp(target.tail_exponent, 1.0, max_transport_order));
   if (start.sample) {
     require(spec.first_chain + spec.chains <= start.sample->rows, "chains", spec.chains,
             fmt::format("init.path has {} rows, and each chain needs its own", start.sample->rows));
   }
-  Preconditioning preconditioning = read_preconditioning(spec.preconditioner, spec.dim);
 
   Problem problem{std::move(spec),  std::move(target), std::move(scheme),
                   std::move(start), std::move(laws),   std::move(preconditioning)};

@@ -28,6 +28,12 @@ Start gaussian_start(Parameters& parameters, const Target& target, Index dim, do
   return {.mean = read_position(parameters, "mean", dim), .sigma = sigma};
 }
 
+Start warm_start(Parameters& parameters, const Target& target, Index dim, double width) {
+  Start start = gaussian_start(parameters, target, dim, width);
+  start.is_warm = true;
+  return start;
+}
+
 Start point(Parameters& parameters, const Target& /*target*/, Index dim, double /*width*/) {
   return {.mean = read_position(parameters, "at", dim)};
 }
@@ -59,6 +65,8 @@ struct StartRow {
 const std::vector<StartRow>& start_table() {
   static const std::vector<StartRow> rows{
       {{"gaussian", "N(mean, sigma^2 I); by default N(0, I/L)", {"sigma", "relative_sigma", "mean"}}, gaussian_start},
+      {{"warm", "where the preconditioner's warm-up ends, from such a Gaussian", {"sigma", "relative_sigma", "mean"}},
+       warm_start},
       {{"point", "every chain at one point; by default the origin", {"at"}}, point},
       {{"target", "exact draws from the target"}, exact_draws},
       {{"file", "chain i at row i of a .npy or text file", {"path", "columns"}}, file},

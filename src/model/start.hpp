@@ -16,6 +16,7 @@ struct Start {
   std::vector<double> mean;  ///< One value for every coordinate, or one for each.
   double sigma = 0;
   std::shared_ptr<const Dense> sample{};
+  bool is_warm = false;  ///< The chains first take the warm-up from there, and step 0 is where that leaves them.
 
   [[nodiscard]] double mean_of(Index coordinate) const { return mean[mean.size() == 1 ? 0 : coordinate]; }
   [[nodiscard]] bool has_identical_coordinates() const;

@@ -5,6 +5,8 @@
 #include <limits>
 #include <utility>
 
+#include "input/activity.hpp"
+
 namespace mixula::tuning {
 namespace {
 
@@ -16,7 +18,8 @@ backend::Dynamics mala_on(const backend::Functor& potential, Index dim) {
   return {potential, model::make_scheme(mala, dim, 0).functor};
 }
 
-ChainOptions options_for(const Spec& spec, const ranks::Spread& states) {
+ChainOptions options_for(const model::Problem& problem, const ranks::Spread& states) {
+  const Spec& spec = problem.spec;
   const Index chains = states.rows;
   constexpr Seed another_key = 0xD1B5'4A32'D192'ED03;
   return {.dim = spec.dim,
@@ -24,9 +27,8 @@ ChainOptions options_for(const Spec& spec, const ranks::Spread& states) {
           .step_size = 1,
           .escape_radius = std::numeric_limits<double>::max(),
           .seed = spec.seed ^ another_key,
-          .first_chain = states.first + (spec.preconditioner.parameters.contains("warm_up")
-                                             ? std::min<Index>(spec.first_chain, max_chains - chains)
-                                             : 0)};
+          .first_chain =
+              states.first + (problem.start.is_warm ? std::min<Index>(spec.first_chain, max_chains - chains) : 0)};
 }
 
 }  // namespace
@@ -40,7 +42,7 @@ Pilot::Pilot(backend::Device& device, const model::Problem& problem, Index chain
       states_(device, dealt_.own),
       energies_(device, extents(dealt_.own.rows)),
       workspace_(device),
-      sampler_(device, states(), mala_on(potential_, problem.spec.dim), options_for(problem.spec, dealt_), map),
+      sampler_(device, states(), mala_on(potential_, problem.spec.dim), options_for(problem, dealt_), map),
       evaluator_(device.stepping().make_evaluator(states(), potential_)) {}
 
 void Pilot::set_map(model::Preconditioner map) {
@@ -49,6 +51,7 @@ void Pilot::set_map(model::Preconditioner map) {
 }
 
 double Pilot::round(Index steps) {
+  announce_activity("running pilot chains, to tune the run or to make its reference");
   sampler_.set_step_size(step_size);
   sampler_.restart(step_);
   sampler_.advance(steps);

@@ -22,12 +22,14 @@ using model::Preconditioner;
 using model::Problem;
 
 Index warm_up_chains(const Problem& problem) {
-  return std::max<Index>(problem.spec.chains, chains_to_learn_from(problem.spec.dim, problem.preconditioning.dense));
+  const Index least = chains_to_learn_from(problem.spec.dim, problem.preconditioning.dense);
+  return std::max<Index>(problem.start.is_warm ? problem.spec.chains : std::min<Index>(problem.spec.chains, 4 * least),
+                         least);
 }
 
-/// A warm-up with more chains than the run is small, and every rank takes all of it.
+/// A warm-up of other chains than the run's is small, and every rank takes all of it.
 ranks::Group warm_up_group(const Problem& problem, const ranks::Group& group) {
-  return warm_up_chains(problem) == problem.spec.chains ? group : ranks::Group();
+  return problem.start.is_warm && warm_up_chains(problem) == problem.spec.chains ? group : ranks::Group();
 }
 
 /// The survey's points do not depend on which chains are run, so that every share of an ensemble makes the same
@@ -39,18 +41,19 @@ Dense few_draws(Device& device, Index dim, const Draw& draw) {
   return download_rows(device, points.view(), points.view().rows);
 }
 
-/// Warms the run's own chains up, which then are both its start and its typical points.
+/// The chains that it is learnt on give the typical points, and a warm start too.
 bool learn_preconditioner(Device& device, const Problem& problem, const ranks::Group& group, Survey& survey,
                           Tuning& tuning) {
   const Spec& spec = problem.spec;
   Pilot pilot(device, problem, warm_up_chains(problem),
               Preconditioner::identity(spec.dim, problem.preconditioning.dense), warm_up_group(problem, group));
   const ranks::Spread states = pilot.all_states();
-  model::draw_start(device, problem, states.own, spec.first_chain + states.first);
+  model::draw_start(device, problem, states.own, problem.start.is_warm ? spec.first_chain + states.first : 0);
   const bool arrived = warm_up(pilot, problem.preconditioning.warm_up.value());
-  survey.start.values = download_range(device, states, 0, survey.start.rows);
-  survey.typical = survey.start;
+  survey.typical.values = download_range(device, states, 0, survey.start.rows);
   survey.map = pilot.map();
+  if (!problem.start.is_warm) return arrived;
+  survey.start = survey.typical;
   const ranks::Spread run = ranks::Spread::deal(group, extents(spec.chains, spec.dim), spec.superchain_size);
   const Matrix& kept = tuning.warm_states.emplace(device, run.own).view();
   device.map(kept.rows, kept.columns, backend::CopyColumns{states.own_among(run.first, kept.rows), 0, kept});

@@ -11,7 +11,7 @@ namespace mixula::tuning {
 
 struct Tuning {
   std::optional<model::Preconditioner> preconditioner{};
-  /// In float64. After a warm-up, this rank's chains start from these.
+  /// In float64. With a warm start, this rank's chains start from these.
   std::optional<backend::OwnedMatrix> warm_states{};
 };
 
