@@ -57,7 +57,8 @@ TEST(BenchRows, MemoryIsWhatARunTakes) {
   const std::string flags =
       "run --potential gaussian --scheme baoab --dim 100 --steps 1 --step-size 0.001 --metrics [] --backend cpu "
       "--threads 1 --precision float32 --chains ";
-  const double taken = Program(flags + "100000").wait().peak_bytes - Program(flags + "1").wait().peak_bytes;
+  // Both are larger than this process, whose memory a child starts with.
+  const double taken = Program(flags + "200000").wait().peak_bytes - Program(flags + "100000").wait().peak_bytes;
   const BenchResult result = bench(on_cpu({{"potential", "gaussian"}, {"scheme", "baoab"}, {"precision", "float32"}}),
                                    {.seconds = brief, .dims = {1}, .chains = {100'000}});
   // Each of the two arrays is rounded up to a huge page.

@@ -41,7 +41,7 @@ TEST(FolderLock, ThoseWhoWaitTakeTurns) {
   });
 }
 
-TEST(DiskCache, AnEntryThatManyWantIsMadeOnce) {
+TEST(FolderLock, ACacheEntryThatManyWantIsMadeOnce) {
   const Scratch folder;
   const Variable cache("MIXULA_CACHE_DIR", folder.path() / "new");
   std::atomic<int> made = 0;

@@ -30,6 +30,9 @@ class Ensemble {
   /// Throws InputError if the file is damaged, or if an input file or any key has changed but steps, measure_at,
   /// backend, threads and save_samples.
   Ensemble(const Spec& spec, const std::filesystem::path& checkpoint, Ranks* ranks = nullptr);
+  /// Starts anew, with the step size, precision, escape radius, burn_in and back end of an earlier spec() of the same
+  /// keys. Some of those follow from `steps`, so this is how a run is repeated for longer.
+  Ensemble(const Spec& spec, const Spec& earlier, Ranks* ranks);
   Ensemble(Ensemble&& other) noexcept;
   Ensemble& operator=(Ensemble&& other) noexcept;
   ~Ensemble();
@@ -83,6 +86,8 @@ class Ensemble {
   [[nodiscard]] const std::vector<std::string>& notes() const noexcept;
 
  private:
+  void start();
+
   struct State;
   std::unique_ptr<State> state_;
 };

@@ -15,6 +15,7 @@
 #include "cli/commands.hpp"
 #include "cli/compare_command.hpp"
 #include "cli/launcher.hpp"
+#include "cli/terminal.hpp"
 #include "input/checks.hpp"
 #include "ranks/group.hpp"
 
@@ -211,6 +212,7 @@ int dispatch(int argc, char** argv, Ranks* ranks) {
 
 int main(int argc, char** argv) {
   using namespace mixula::cli;
+  occupy_standard_streams();
   // A limit on the size of files then gives an error, as a full disk does.
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
   std::unique_ptr<mixula::Ranks> ranks;
@@ -224,6 +226,10 @@ int main(int argc, char** argv) {
     ranks = join_launched_ranks();
     int status = exit_done;
     mixula::ranks::Group(ranks.get()).together([&] { status = dispatch(argc, argv, ranks.get()); });
+    // Results that are in a folder are not lost with the table.
+    const bool has_folder = std::any_of(
+        argv, argv + argc, [](std::string_view word) { return word == "--out" || word.starts_with("--out="); });
+    if (output_was_lost() && !has_folder) return report("cannot write to standard output", exit_failed);
     return status;
   } catch (const mixula::InputError& error) {
     return report(error.what(), exit_bad_input);

@@ -2,6 +2,7 @@
 
 #include <mixula/run.hpp>
 
+#include <algorithm>
 #include <charconv>
 #include <csignal>
 #include <cstdio>
@@ -10,6 +11,7 @@
 #include "cli/progress_bar.hpp"
 #include "cli/table.hpp"
 #include "cli/terminal.hpp"
+#include "cli/waiting_notice.hpp"
 #include "input/checks.hpp"
 
 namespace mixula::cli {
@@ -78,13 +80,17 @@ ExitStatus run_command(const RunArguments& arguments, const KeepingArguments& ke
   }
   const bool writes_files = !arguments.out.empty();
   if (writes_files) static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
+  WaitingNotice notice;
   Table table;
   ProgressBar bar;
   double updates_per_step = 0;
   std::int64_t first_step = 0;
   double shown_at = -1;
+  Measurement last;
+  bool accepts_nothing = false;
   RunOptions options = options_from(arguments, keeping);
   options.on_start = [&](const Ensemble& ensemble) {
+    notice.pause();
     for (const std::string& warning : ensemble.warnings()) fmt::print(stderr, "mixula: warning: {}\n", warning);
     for (const std::string& note : ensemble.notes()) fmt::print(stderr, "mixula: note: {}\n", note);
     listen_for_stop();
@@ -104,12 +110,22 @@ ExitStatus run_command(const RunArguments& arguments, const KeepingArguments& ke
     return !stop_requested();
   };
   options.on_measurement = [&](const Measurement& measurement) {
+    notice.pause();
     bar.clear();
     show(table.rows(measurement));
+    if (table.hides_some()) last = measurement;
+    accepts_nothing = std::ranges::any_of(measurement.estimates, [](const Estimate& estimate) {
+      return estimate.metric == "acceptance" && estimate.value == 0;
+    });
   };
 
   const RunResult result = run(spec, options);
+  notice.pause();
+  show(table.rest_of(last));
   show(table.legend());
+  if (accepts_nothing) {
+    fmt::print(stderr, "mixula: warning: nothing was accepted, so no chain has moved; lower --step-size\n");
+  }
   if (result.steps_taken > 0) {
     const double updates = updates_per_step * double(result.steps_taken);
     fmt::print(stderr, "{:.3g} s advancing ({:.3g} G updates/s), {:.3g} s measuring\n", result.seconds_advancing,

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <iterator>
 #include <span>
 
@@ -14,12 +15,22 @@ namespace {
 using report::describe;
 
 constexpr std::size_t most_columns = 4;
-constexpr int most_coordinates = 8;
+constexpr int coordinates_each_step = 8;
+constexpr int most_coordinates = 200;
 constexpr int cell_width = 25;
 
-bool is_shown(const Estimate& estimate) {
+/// A row for each pair of coordinates would soon fill the screen.
+bool is_shown(const Estimate& estimate, int coordinates) {
   const std::size_t bracket = estimate.metric.find('[');
-  return bracket == std::string::npos || std::stoi(estimate.metric.substr(bracket + 1)) < most_coordinates;
+  return bracket == std::string::npos || std::stoi(estimate.metric.substr(bracket + 1)) <
+                                             (estimate.metric.contains("][") ? coordinates_each_step : coordinates);
+}
+
+/// Enough to reach the first digit of the error, however far from zero the value is.
+int digits_for(const Estimate& estimate) {
+  const int usual = estimate.floor ? 4 : 6;
+  const double ratio = std::abs(*estimate.value / estimate.standard_error.value_or(0));
+  return std::isfinite(ratio) ? int(std::clamp<double>(std::ceil(std::log10(ratio)) + 1, usual, 15)) : usual;
 }
 
 std::string line_of(std::string text) {
@@ -51,19 +62,30 @@ std::string Table::cell(const Estimate& estimate) {
   const bool bound = estimate.kind == Kind::lower_bound;
   has_unresolved_ |= unresolved;
   has_bound_ |= bound;
-  const std::string value = fmt::format("{}{:.{}g}", bound ? ">=" : "", *estimate.value, estimate.floor ? 4 : 6);
+  const std::string value = fmt::format("{}{:.{}g}", bound ? ">=" : "", *estimate.value, digits_for(estimate));
   const std::string error = estimate.standard_error ? fmt::format(" +-{:.2g}", *estimate.standard_error) : "";
-  return fmt::format("{:>13}{}{}", value, error, unresolved ? "*" : "");
+  return fmt::format(" {:>12}{}{}", value, error, unresolved ? "*" : "");
 }
 
-void Table::keep_shown(const std::vector<Estimate>& estimates) {
+void Table::keep_shown(const std::vector<Estimate>& estimates, int coordinates) {
   last_.clear();
-  std::ranges::copy_if(estimates, std::back_inserter(last_), is_shown);
+  std::ranges::copy_if(estimates, std::back_inserter(last_),
+                       [&](const Estimate& estimate) { return is_shown(estimate, coordinates); });
   has_hidden_ = last_.size() < estimates.size();
 }
 
 std::string Table::block(const std::vector<Estimate>& estimates) {
-  keep_shown(estimates);
+  keep_shown(estimates, most_coordinates);
+  return lines();
+}
+
+std::string Table::rest_of(const Measurement& last) {
+  const std::size_t shown = last_.size();
+  if (has_hidden_) keep_shown(last.estimates, most_coordinates);
+  return last_.size() == shown ? "" : fmt::format("\nstep {} in full\n{}", last.step, lines());
+}
+
+std::string Table::lines() {
   std::size_t width = 12;
   for (const Estimate& estimate : last_) width = std::max(width, estimate.metric.size());
   std::string text;
@@ -73,18 +95,17 @@ std::string Table::block(const std::vector<Estimate>& estimates) {
 }
 
 std::string Table::rows(const Measurement& measurement) {
-  keep_shown(measurement.estimates);
+  keep_shown(measurement.estimates, coordinates_each_step);
   const std::string diverged = measurement.diverged == 0 ? "" : fmt::format("{} diverged", measurement.diverged);
 
   std::string text;
   if (last_.size() > most_columns) {
-    return line_of(fmt::format("step {}, time {:.5g}  {}", measurement.step, measurement.time, diverged)) +
-           block(measurement.estimates);
+    return line_of(fmt::format("step {}, time {:.5g}  {}", measurement.step, measurement.time, diverged)) + lines();
   }
   if (!has_header_) {
     std::string header = fmt::format("{:>8}{:>10}", "step", "time");
     for (const Estimate& estimate : last_)
-      header += fmt::format("{:<{}}", fmt::format("{:>13}", estimate.metric), cell_width);
+      header += fmt::format("{:<{}}", fmt::format(" {:>12}", estimate.metric), cell_width);
     text = line_of(header);
     has_header_ = true;
   }
@@ -107,7 +128,7 @@ std::string Table::legend() const {
   }
   if (has_bound_) text += ">= a lower bound of the distance\n";
   if (has_unresolved_) text += "* under the floor: a perfect sample of this size could read as much\n";
-  if (has_hidden_) text += fmt::format("coordinates past the first {} are in metrics.csv only\n", most_coordinates);
+  if (has_hidden_) text += "further coordinates are in metrics.csv only\n";
   return text.empty() ? text : '\n' + text;
 }
 

@@ -12,6 +12,10 @@ class Table {
  public:
   [[nodiscard]] static std::string title(const Ensemble& ensemble);
   [[nodiscard]] std::string rows(const Measurement& measurement);
+  /// Whether the last of those left coordinates out.
+  [[nodiscard]] bool hides_some() const { return has_hidden_; }
+  /// The final measurement once more with those coordinates, if there were any.
+  [[nodiscard]] std::string rest_of(const Measurement& last);
   /// Estimates that belong to no step.
   [[nodiscard]] std::string block(const std::vector<Estimate>& estimates);
   /// As ": a, b, ...", or nothing.
@@ -20,7 +24,8 @@ class Table {
   [[nodiscard]] std::string legend() const;
 
  private:
-  void keep_shown(const std::vector<Estimate>& estimates);
+  void keep_shown(const std::vector<Estimate>& estimates, int coordinates);
+  [[nodiscard]] std::string lines();
   [[nodiscard]] std::string cell(const Estimate& estimate);
 
   std::vector<Estimate> last_;

@@ -1,5 +1,8 @@
 #include "cli/terminal.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <atomic>
 #include <csignal>
 #include <cstdio>
@@ -10,6 +13,15 @@ namespace {
 std::atomic<bool> has_signal = false;
 
 }  // namespace
+
+void occupy_standard_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    // Writing to the one for stdout still fails, so the loss is seen.
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDERR_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
+
+bool output_was_lost() { return std::fflush(stdout) != 0 || std::ferror(stdout) != 0; }
 
 void listen_for_stop() {
   struct sigaction action{};

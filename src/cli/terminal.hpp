@@ -5,6 +5,11 @@
 
 namespace mixula::cli {
 
+/// A stream that was closed gets a stand-in, or the next file to be opened would take its number, and its text.
+void occupy_standard_streams();
+/// Whether anything that was written to stdout has been lost.
+[[nodiscard]] bool output_was_lost();
+
 /// From here on the first SIGINT or SIGTERM only sets stop_requested(), and a second one ends the process.
 void listen_for_stop();
 [[nodiscard]] bool stop_requested();

@@ -57,9 +57,9 @@ std::string read(const std::string& path) {
   return text.str();
 }
 
-io::Process::Outcome run_compiler(const std::vector<std::string>& command) {
+io::Process::Outcome run_compiler(const std::vector<std::string>& command, std::string_view activity = {}) {
   try {
-    return io::Process(command).wait();
+    return io::Process(command).wait(activity);
   } catch (const std::system_error& error) {
     throw InputError(fmt::format(
         "on the CPU this potential needs a C++20 compiler, and '{}' cannot be run ({}); install g++, or name another "
@@ -113,7 +113,7 @@ std::string compile_library(const std::string& source, std::string_view instruct
     for (const backend::EmbeddedHeader& header : backend::embedded_headers()) write(folder / header.name, header.text);
     write(folder / "potential.cpp", source);
     command.insert(command.end(), {"-I", folder / "", folder / "potential.cpp", "-o", folder / "potential.so"});
-    const io::Process::Outcome outcome = run_compiler(command);
+    const io::Process::Outcome outcome = run_compiler(command, "compiling the potential");
     std::string library = read(folder / "potential.so");
     if (outcome.succeeded && !library.empty()) return library;
     throw InputError(

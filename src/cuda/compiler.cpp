@@ -17,6 +17,7 @@
 #include "backend/embedded_headers.hpp"
 #include "cuda/check.hpp"
 #include "gpu/runtime.hpp"
+#include "input/activity.hpp"
 #include "io/disk_cache.hpp"
 
 namespace mixula::gpu {
@@ -80,6 +81,7 @@ void load_builtins() {
 
 CompiledKernel run_nvrtc(const Compilation& compilation) {
   const Phase phase("mixula compile");
+  announce_activity("compiling a kernel");
   load_builtins();
   std::vector<const char*> names;
   std::vector<const char*> texts;

@@ -17,7 +17,7 @@ namespace mixula::io {
 namespace {
 
 constexpr std::array<std::string_view, 5> free_keys{"steps", "measure_at", "backend", "threads", "save_samples"};
-constexpr std::array chosen_keys{"step_size", "precision", "escape_radius", "burn_in"};
+constexpr std::array chosen_keys{"step_size", "precision", "escape_radius", "burn_in", "backend"};
 
 std::string dumped(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
 

@@ -4,11 +4,13 @@
 
 #include <filesystem>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace mixula::io {
 
-/// Another program, found on the PATH and started without a shell. It gets no input, and what it prints is kept.
+/// Another program, found on the PATH and started without a shell. It gets no input, and what it prints is kept. It
+/// ends, with any programs that it started, when this object or this process does.
 class Process {
  public:
   struct Outcome {
@@ -22,12 +24,15 @@ class Process {
   Process& operator=(const Process&) = delete;
   ~Process();
 
-  [[nodiscard]] Outcome wait();
+  /// Announces the activity meanwhile, if there is one.
+  [[nodiscard]] Outcome wait(std::string_view activity = {});
 
  private:
-  bool reap();
+  void end();
 
-  int output_;
+  int output_ = -1;
+  int lifeline_ = -1;  ///< A pipe to the guard, which ends the group once that closes.
+  pid_t guard_ = 0;
   pid_t child_ = 0;
 };
 

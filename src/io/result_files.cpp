@@ -73,12 +73,8 @@ void ResultFiles::finish(const RunResult& result, const Ensemble& ensemble, std:
   StagedFile record(folder_ / record_name);
   record.write(record_text(result, ensemble, trajectory));
   record.flush();
-  if (result.spec.save_samples) {
-    ensemble.save(folder_ / samples_name);
-  } else {
-    // An earlier run's samples would pass for this one's.
-    fs::remove(folder_ / samples_name);
-  }
+  // They would pass for this run's.
+  fs::remove(folder_ / samples_name);
   metrics_->commit();
   record.commit();
 }

@@ -16,6 +16,11 @@ inline constexpr const char* marginals_name = "marginals.csv";
 inline constexpr const char* checkpoint_name = "checkpoint.bin";
 inline constexpr const char* trajectory_name = "trajectory.npy";
 
+/// Where a trajectory grows while the folder still holds earlier results.
+inline constexpr const char* new_trajectory_name = "trajectory.new.npy";
+/// Says whose trajectory it is, until the run's record does.
+inline constexpr const char* unfinished_name = ".mixula.run";
+
 // A sweep's.
 inline constexpr const char* journal_name = "cells.jsonl";
 inline constexpr const char* cells_name = "cells.csv";
@@ -42,7 +47,7 @@ class ResultFiles {
   [[nodiscard]] const std::filesystem::path& rows_so_far() const { return metrics_->staged_path(); }
   /// Takes what that file held in an earlier run, before any add(), and visits its measurements.
   void restore(std::string_view rows, const std::function<void(Measurement)>& visit);
-  /// `trajectory` is its choice of chains and thinning.
+  /// `trajectory` is its choice of chains and thinning. An earlier run's samples are removed.
   void finish(const RunResult& result, const Ensemble& ensemble, std::string_view trajectory);
   /// After finish(), so that a failure here loses nothing else.
   void replace_marginals(const Ensemble& ensemble);

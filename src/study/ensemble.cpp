@@ -50,11 +50,12 @@ std::unique_ptr<backend::Sampler> make_sampler(backend::Device& device, const Sp
 }  // namespace
 
 struct Ensemble::State {
-  State(const Spec& spec, const ranks::Group& group, const study::SavedEnsemble* saved = nullptr)
+  State(const Spec& spec, const ranks::Group& group, const study::SavedEnsemble* saved = nullptr,
+        const Spec* earlier = nullptr)
       : problem(checked(spec)),
         settings(io::fixed_settings(spec)),
         reference(problem),
-        setup(study::set_up(problem, spec, settings, reference.rows(), group, saved)),
+        setup(study::set_up(problem, spec, settings, reference.rows(), group, saved, earlier)),
         dealt(study::fitted_extents(problem, *device, placement, reference.rows())),
         states(*device, dealt.own),
         potential(problem.target.functor_on(*device, problem.scalar_bytes())),
@@ -84,6 +85,16 @@ struct Ensemble::State {
 };
 
 Ensemble::Ensemble(const Spec& spec, Ranks* ranks) : state_(std::make_unique<State>(spec, ranks::Group(ranks))) {
+  start();
+}
+
+Ensemble::Ensemble(const Spec& spec, const Spec& earlier, Ranks* ranks)
+    : state_(std::make_unique<State>(spec, ranks::Group(ranks), nullptr, &earlier)) {
+  start();
+}
+
+void Ensemble::start() {
+  const Spec& spec = state_->problem.spec;
   const backend::Matrix& states = state_->states.view();
   if (std::optional<backend::OwnedMatrix>& warm = state_->tuning.warm_states) {
     state_->device->map(states.rows, states.columns, backend::CopyColumns{warm->view(), 0, states});

@@ -58,7 +58,7 @@ void write_checkpoint(const std::filesystem::path& path, io::CheckpointHeader he
 
 tuning::Tuning SavedEnsemble::adopt(const io::FixedSettings& settings, model::Problem& problem) const {
   io::require_unchanged(settings, header_.settings);
-  Spec& spec = problem.spec;
+  const Spec& spec = problem.spec;
   const Spec& chosen = header_.chosen;
   problem.warnings = header_.warnings;
   const std::string too_coarse = "these steps would call for float64, but the checkpoint is in float32";
@@ -66,10 +66,6 @@ tuning::Tuning SavedEnsemble::adopt(const io::FixedSettings& settings, model::Pr
       !std::ranges::contains(problem.warnings, too_coarse)) {
     problem.warnings.push_back(too_coarse);
   }
-  spec.step_size = chosen.step_size;
-  spec.precision = chosen.precision;
-  spec.escape_radius = chosen.escape_radius;
-  spec.burn_in = chosen.burn_in;
   if (!problem.preconditioning.is_wanted()) return {};
   return {preconditioner_in(file_, spec.dim)};
 }

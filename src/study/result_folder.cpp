@@ -19,8 +19,9 @@ namespace {
 namespace fs = std::filesystem;
 
 /// The record is last, so that a crash while they are removed leaves the rest marked as a run's.
-constexpr std::array files_of_a_run{io::metrics_name,    io::samples_name,    io::marginals_name,
-                                    io::trajectory_name, io::checkpoint_name, io::record_name};
+constexpr std::array files_of_a_run{io::metrics_name,    io::samples_name,        io::marginals_name,
+                                    io::trajectory_name, io::new_trajectory_name, io::unfinished_name,
+                                    io::checkpoint_name, io::record_name};
 
 bool holds(const fs::path& out, const char* name) {
   std::error_code ignored;
@@ -98,6 +99,11 @@ void check_folder_for_bench(const fs::path& out, bool force) {
   require_unused(out, {io::bench_name, report::page_name}, force);
 }
 
+std::string identity_of_run(const Spec& spec, const RunOptions& options) {
+  return fmt::format("{} {}\n", io::fingerprint_of(io::fixed_settings(spec)),
+                     Trajectory::checked_choice(spec, options));
+}
+
 EarlierRun check_folder_for_run(const Spec& spec, const RunOptions& options) {
   const fs::path& out = options.out;
   require(!out.empty() || !spec.save_samples, "save_samples", "true", "needs a folder to write to; give --out");
@@ -110,7 +116,7 @@ EarlierRun check_folder_for_run(const Spec& spec, const RunOptions& options) {
         record->result.steps_taken <= spec.steps, "out", out.string(),
         fmt::format("its results are already at step {}; ask for at least as many steps", record->result.steps_taken));
     if (!has_checkpoint) require_repeated(*record, spec, options);
-    return {steps_to_keep(*record, spec, out), has_checkpoint ? Backend::automatic : record->result.spec.backend};
+    return {steps_to_keep(*record, spec, out), record->result.spec};
   }
   if (has_checkpoint) {
     require(options.resume, "out", out.string(),
@@ -120,7 +126,9 @@ EarlierRun check_folder_for_run(const Spec& spec, const RunOptions& options) {
   require_unused(out, {io::metrics_name, io::record_name, io::samples_name, io::marginals_name, report::page_name},
                  false);
   // A run that was killed before its first checkpoint leaves just this.
-  require_unused(out, {io::trajectory_name}, options.resume);
+  const bool is_same_run = options.resume && holds(out, io::unfinished_name) &&
+                           io::MappedFile(out / io::unfinished_name).bytes() == identity_of_run(spec, options);
+  require_unused(out, {io::trajectory_name}, is_same_run);
   return {};
 }
 

@@ -25,8 +25,11 @@ void check_folder_for_bench(const std::filesystem::path& out, bool force);
 /// What a resumed run takes over from the folder's results.
 struct EarlierRun {
   std::vector<std::int64_t> measured_steps{};
-  Backend backend = Backend::automatic;
+  std::optional<Spec> spec{};  ///< With what was chosen for it.
 };
+
+/// What the file unfinished_name holds for this run.
+[[nodiscard]] std::string identity_of_run(const Spec& spec, const RunOptions& options);
 EarlierRun check_folder_for_run(const Spec& spec, const RunOptions& options);
 
 // What these remove would pass for part of the new results.

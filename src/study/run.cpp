@@ -11,6 +11,7 @@
 #include "input/checks.hpp"
 #include "io/checkpoint_header.hpp"
 #include "io/result_files.hpp"
+#include "io/run_record.hpp"
 #include "model/schedule.hpp"
 #include "report/figure_files.hpp"
 #include "report/page.hpp"
@@ -60,36 +61,45 @@ void check_checkpointing(const RunOptions& options) {
   require(options.checkpoint, "checkpoint_every", seconds, "contradicts --no-checkpoint");
 }
 
+Ensemble ensemble_for(const Spec& spec, const RunOptions& options, bool has_checkpoint,
+                      const study::EarlierRun& earlier) {
+  if (has_checkpoint) return {spec, options.out / io::checkpoint_name, options.ranks};
+  return earlier.spec ? Ensemble(spec, *earlier.spec, options.ranks) : Ensemble(spec, options.ranks);
+}
+
 /// One ensemble on its way through a spec's measurements, with the files that it writes.
 class Runner {
  public:
   /// `saved` is the folder's checkpoint, or null to start from the beginning.
-  Runner(const Spec& spec, const RunOptions& options, const io::CheckpointFile* saved)
+  Runner(const Spec& spec, const RunOptions& options, const io::CheckpointFile* saved, const study::EarlierRun& earlier)
       : options_(&options),
         group_(options.ranks),
         checkpoint_path_(options.out / io::checkpoint_name),
         notes_(opening_notes(spec, options, saved)),
-        ensemble_(saved != nullptr ? Ensemble(spec, checkpoint_path_, options.ranks) : Ensemble(spec, options.ranks)),
+        ensemble_(ensemble_for(spec, options, saved != nullptr, earlier)),
         result_{.spec = ensemble_.spec(), .device = ensemble_.device()},
         timer_(options, ensemble_.stepping_bytes()),
         pacer_(
             ensemble_, [this](std::int64_t step) { return goes_on(step); }, group_),
-        earlier_seconds_(notes_.seconds_advancing) {
+        earlier_seconds_(notes_.seconds_advancing),
+        stored_steps_(earlier.measured_steps) {
     const std::int64_t reached = std::max(ensemble_.step(), notes_.measured_through);
     require(spec.steps >= reached, "steps", spec.steps,
             fmt::format("the checkpoint is already at step {}; give at least that", reached));
     if (!options.trajectory.empty()) trajectory_.emplace(ensemble_, options, notes_.trajectory);
     if (saved != nullptr) kept_ = position();
     if (!options.out.empty() && group_.is_first()) files_.emplace(options.out);
+    if (files_ && !stored_steps_.empty() && stored_steps_.back() >= ensemble_.step()) {
+      stored_ = io::read_measurements(options.out, [](std::string_view /*metric*/) { return true; });
+    }
   }
 
   /// The folder is this run's alone by now.
-  void start(const io::CheckpointFile* saved) {
-    if (files_) {
-      // An earlier run's checkpoint would be resumed in place of this one's.
-      if (saved == nullptr) fs::remove(checkpoint_path_);
+  void start(const Spec& given, const io::CheckpointFile* saved) {
+    if (trajectory_ && files_) {
+      io::write_file(options_->out / io::unfinished_name, study::identity_of_run(given, *options_));
+      trajectory_->open();
     }
-    if (trajectory_ && files_) trajectory_->open();
     if (options_->on_start) options_->on_start(ensemble_);
     if (saved == nullptr || !files_) return;
     files_->restore(saved->sections()[io::rows_section], [&](Measurement measurement) {
@@ -161,8 +171,14 @@ class Runner {
 
   void measure(std::int64_t step) {
     Measurement measurement{step, model::time_after(result_.spec, step), pacer_.divergence().count, {}};
-    notes_.seconds_measuring +=
-        study::seconds_for([&] { measurement.estimates = ensemble_.measure(result_.spec.metrics); });
+    // Rows that the folder has stay as they are, even if an earlier version or another back end made them.
+    if (!std::ranges::binary_search(stored_steps_, step)) {
+      notes_.seconds_measuring +=
+          study::seconds_for([&] { measurement.estimates = ensemble_.measure(result_.spec.metrics); });
+    } else if (files_) {
+      const auto stored = std::ranges::lower_bound(stored_, step, {}, &Measurement::step);
+      measurement.estimates = stored->estimates;
+    }
     if (files_) files_->add(measurement);
     hand_over(std::move(measurement));
   }
@@ -198,23 +214,32 @@ class Runner {
     timer_.note_written(began, seconds());
   }
 
-  /// The results may fit where the checkpoint does not, so its failure waits for them.
-  void write_last_checkpoint() {
+  /// The other results may fit where a large file does not, so its failure waits for them.
+  void write_if_it_fits(const std::function<void()>& write) {
     try {
-      write_checkpoint();
+      write();
     } catch (const std::system_error&) {
       failure_ = std::current_exception();
     }
   }
 
+  void write_last_checkpoint() {
+    write_if_it_fits([&] { write_checkpoint(); });
+  }
+
   void write_results() {
+    const fs::path& out = options_->out;
     group_.together([&] {
-      // An earlier run's trajectory would pass for this one's.
-      if (files_ && !trajectory_) fs::remove(options_->out / io::trajectory_name);
-      if (files_) files_->finish(result_, ensemble_, notes_.trajectory.choice);
-      if (files_) study::remove_sweep_tables(options_->out);
-      if (!files_ && result_.spec.save_samples) ensemble_.save(options_->out / io::samples_name);
+      if (!files_) return;
+      // What an earlier run left would pass for this one's.
+      if (!kept_) fs::remove(checkpoint_path_);
+      if (!trajectory_) fs::remove(out / io::trajectory_name);
+      if (trajectory_) trajectory_->finish();
+      files_->finish(result_, ensemble_, notes_.trajectory.choice);
+      for (const char* name : {io::new_trajectory_name, io::unfinished_name}) fs::remove(out / name);
+      study::remove_sweep_tables(out);
     });
+    if (result_.spec.save_samples) write_if_it_fits([&] { ensemble_.save(out / io::samples_name); });
     result_.report = illustrate(files_, ensemble_, *options_);
     if (failure_) std::rethrow_exception(failure_);
     if (kept_ == position()) result_.checkpoint = checkpoint_path_;
@@ -230,6 +255,8 @@ class Runner {
   study::CheckpointTimer timer_;
   study::Pacer pacer_;
   double earlier_seconds_;
+  std::vector<std::int64_t> stored_steps_;
+  std::vector<Measurement> stored_;  ///< Only on rank 0.
   std::optional<study::Trajectory> trajectory_;
   std::optional<io::ResultFiles> files_;  ///< Only on rank 0.
   std::optional<Position> kept_;          ///< Of the checkpoint in the folder.
@@ -238,14 +265,21 @@ class Runner {
 };
 
 /// Rank 0 alone looks at the folder, and tells the others what to take over from it.
-Spec fitted_to_folder(const ranks::Group& group, Spec spec, const RunOptions& options) {
+study::EarlierRun earlier_run_in_folder(const ranks::Group& group, const Spec& spec, const RunOptions& options) {
   const study::EarlierRun own = group.is_first() ? study::check_folder_for_run(spec, options) : study::EarlierRun();
-  spec.backend = study::resumed_backend(spec.backend, Backend(int(group.largest(std::to_underlying(own.backend)))));
-  const std::vector<double> kept = group.joined(std::vector<double>(std::from_range, own.measured_steps));
+  const std::vector<double> steps = group.joined(std::vector<double>(std::from_range, own.measured_steps));
+  study::EarlierRun earlier{std::vector<std::int64_t>(std::from_range, steps)};
+  if (group.any(own.spec.has_value())) {
+    earlier.spec = own.spec ? own.spec : io::read_record(options.out / io::record_name).result.spec;
+  }
+  return earlier;
+}
+
+Spec with_earlier_steps(Spec spec, const study::EarlierRun& earlier) {
   // With its measurements listed, a run of no steps does not pass for one of unknown length.
-  if (kept.empty() && spec.steps != 0) return spec;
+  if (earlier.measured_steps.empty() && spec.steps != 0) return spec;
   std::vector<std::int64_t> steps = model::measuring_steps(spec);
-  steps.append_range(kept);
+  steps.append_range(earlier.measured_steps);
   spec.measure_at = std::move(steps);
   return spec;
 }
@@ -254,18 +288,23 @@ RunResult run_in(const ranks::Group& group, const Spec& given, const RunOptions&
   check_checkpointing(options);
   std::optional<io::FolderLock> lock;
   if (group.is_first()) study::hold_folder(lock, options.out);
-  const Spec spec = fitted_to_folder(group, given, options);
+  const study::EarlierRun earlier = earlier_run_in_folder(group, given, options);
+  Spec spec = with_earlier_steps(given, earlier);
   std::optional<io::CheckpointFile> saved;
   if (const fs::path file = options.out / io::checkpoint_name; options.resume && fs::exists(file)) saved.emplace(file);
   group.require_same("what they see in " + options.out.string(), saved ? "a checkpoint" : "none");
 
+  // A checkpoint of 0.1.0 does not name its back end.
+  if (saved && earlier.spec && io::read_header(*saved).chosen.backend == Backend::automatic) {
+    spec.backend = study::resumed_backend(spec.backend, earlier.spec->backend);
+  }
   // Before this run stages files of its own.
   if (lock) {
     for (const char* below : {"", report::figures_name}) io::remove_stale_files(options.out / below);
   }
-  Runner runner(spec, options, saved ? &*saved : nullptr);
+  Runner runner(spec, options, saved ? &*saved : nullptr, earlier);
   if (group.is_first()) study::hold_folder(lock, options.out);
-  runner.start(saved ? &*saved : nullptr);
+  runner.start(spec, saved ? &*saved : nullptr);
   // While it is open, its space on the disk stays taken.
   saved.reset();
   return runner.finish();

@@ -54,9 +54,10 @@ std::int64_t expected_steps(const Spec& given) {
 }  // namespace
 
 Setup set_up(model::Problem& problem, const Spec& given, const io::FixedSettings& settings, Index reference_rows,
-             const ranks::Group& group, const SavedEnsemble* saved) {
+             const ranks::Group& group, const SavedEnsemble* saved, const Spec* earlier) {
   Spec& spec = problem.spec;
-  if (saved != nullptr) spec.backend = resumed_backend(given.backend, saved->header().chosen.backend);
+  if (saved != nullptr) earlier = &saved->header().chosen;
+  if (earlier != nullptr) spec.backend = resumed_backend(given.backend, earlier->backend);
   const auto needs = [&](backend::Device& device) { return bytes_at_most(problem, device, group, reference_rows); };
   const auto workload = [&] { return Workload::of_run(problem, expected_steps(given)); };
   const auto place = [&](Setup& setup, Backend backend) {
@@ -69,6 +70,12 @@ Setup set_up(model::Problem& problem, const Spec& given, const io::FixedSettings
   place(setup, chosen.backend);
   setup.tuning = saved != nullptr ? saved->adopt(settings, problem)
                                   : tuned(problem, *setup.device, *setup.placement, reference_rows);
+  if (earlier != nullptr) {
+    spec.step_size = earlier->step_size;
+    spec.precision = earlier->precision;
+    spec.escape_radius = earlier->escape_radius;
+    spec.burn_in = earlier->burn_in;
+  }
   if (chosen.warning) problem.warnings.push_back(*chosen.warning);
   if (!may_move) return setup;
 

@@ -14,8 +14,10 @@ struct Setup {
 };
 
 /// Settles the back end, and then what tuning or the checkpoint decides. `given` is the spec before it was resolved.
+/// The choices of an `earlier` run that is repeated replace the new ones.
 [[nodiscard]] Setup set_up(model::Problem& problem, const Spec& given, const io::FixedSettings& settings,
-                           Index reference_rows, const ranks::Group& group, const SavedEnsemble* saved);
+                           Index reference_rows, const ranks::Group& group, const SavedEnsemble* saved,
+                           const Spec* earlier);
 
 [[nodiscard]] double bytes_for_stepping(const model::Problem& problem, backend::Device& device,
                                         const backend::Matrix& states);

@@ -74,17 +74,27 @@ std::string Trajectory::header() const {
   return io::npy_header(std::array{mark_.frames, chains_, ensemble_->spec().dim}, scalar_bytes_);
 }
 
+bool Trajectory::has_marked_frames(const fs::path& path) const {
+  if (!fs::exists(path)) return false;
+  const io::MappedFile file(path);
+  const std::size_t start = header().size();
+  const std::size_t kept = mark_.frames * chains_ * ensemble_->spec().dim * scalar_bytes_;
+  return file.bytes().size() >= start + kept && io::checksum(file, file.bytes().substr(start, kept)) == mark_.checksum;
+}
+
 void Trajectory::open() {
   const std::string start = header();
   const std::size_t kept = mark_.frames * chains_ * ensemble_->spec().dim * scalar_bytes_;
+  const fs::path folder = path_.parent_path();
+  if (mark_.frames == 0 ? fs::exists(folder / io::metrics_name) : has_marked_frames(folder / io::new_trajectory_name)) {
+    path_ = folder / io::new_trajectory_name;
+  }
   if (mark_.frames == 0) {
     io::StagedFile empty(path_);
     empty.write(start);
     empty.commit_durably();
-  } else if (const io::MappedFile file(path_);
-             file.bytes().size() < start.size() + kept ||
-             io::checksum(file, file.bytes().substr(start.size(), kept)) != mark_.checksum) {
-    file.refuse(
+  } else if (path_.filename() == io::trajectory_name && !has_marked_frames(path_)) {
+    io::MappedFile(path_).refuse(
         fmt::format("the {} frames that it had at the checkpoint are truncated or damaged; restore it from a "
                     "copy, or start over with --force in place of --resume",
                     mark_.frames));
@@ -94,6 +104,8 @@ void Trajectory::open() {
   file_.emplace(path_, io::OpenFile::Access::write).write_at(0, start);
   file_->resize(written_bytes_);
 }
+
+void Trajectory::finish() { fs::rename(path_, path_.parent_path() / io::trajectory_name); }
 
 void Trajectory::record() {
   const Spec& spec = ensemble_->spec();

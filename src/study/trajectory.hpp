@@ -26,6 +26,9 @@ class Trajectory {
   /// Ranks that do not call it only pass their chains on.
   void open();
 
+  /// Gives the file its name, once the results that it belongs to have theirs.
+  void finish();
+
   [[nodiscard]] std::int64_t next_step() const { return mark_.frames * every_; }
   /// Takes the states as the next frame.
   void record();
@@ -36,6 +39,7 @@ class Trajectory {
 
  private:
   [[nodiscard]] std::string header() const;
+  [[nodiscard]] bool has_marked_frames(const std::filesystem::path& path) const;
   void write_pending();
 
   const Ensemble* ensemble_;
