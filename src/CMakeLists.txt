@@ -15,7 +15,7 @@ foreach(target mixula mixula_glue)
   # Threads would make the rounding of Eigen's products depend on their number.
   target_compile_definitions(${target} PRIVATE EIGEN_DONT_PARALLELIZE)
   target_link_libraries(${target} PRIVATE Boost::headers Eigen3::Eigen fmt::fmt hwy::hwy hwy::hwy_contrib
-    nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
+    LibArchive::LibArchive nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
 endforeach()
 set(cuda_library libmixula_cuda.so.${PROJECT_VERSION})
 target_compile_definitions(mixula_glue PRIVATE MIXULA_VERSION="${PROJECT_VERSION}" MIXULA_CUDA_LIBRARY="${cuda_library}")

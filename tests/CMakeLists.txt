@@ -13,7 +13,7 @@ mixula_compile_by_folder(mixula_tests 4)
 mixula_add_simd_source(mixula_tests support/simd_probe.cpp probe)
 target_include_directories(mixula_tests PRIVATE .)
 target_link_libraries(mixula_tests PRIVATE
-  mixula fmt::fmt GTest::gmock_main hwy::hwy nlohmann_json::nlohmann_json)
+  mixula fmt::fmt GTest::gmock_main hwy::hwy LibArchive::LibArchive nlohmann_json::nlohmann_json)
 target_compile_definitions(mixula_tests PRIVATE
   MIXULA_DEFAULT_PROGRAM="$<TARGET_FILE:mixula_program>" MIXULA_DEFAULT_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/reference")
 # Sanitizers check the library and the program. In the tests' own code they would double the time to compile it.

@@ -104,8 +104,9 @@ TEST_F(AwkwardSamples, IndicesAreMatchedHoweverTheyAreSpelt) {
       }
     }
   }
-  EXPECT_THAT(between(stan, file("p,q,r,s\n1,2,3,4\n"), {.metrics = {"w1"}})[0].method,
-              HasSubstr("p q r s matched by place"));
+  SampleFile other = file("p,q,r,s\n1,2,3,4\n");
+  other.by_place = true;
+  EXPECT_THAT(between(stan, other, {.metrics = {"w1"}})[0].method, HasSubstr("p, q, r, s matched by place"));
 }
 
 TEST_F(AwkwardSamples, ColumnsThatCountChainsAndDrawsAreReadOnlyWhenListed) {

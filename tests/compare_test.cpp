@@ -172,8 +172,11 @@ TEST_F(CompareFiles, ColumnsAreMatchedByName) {
   const SampleFile ab = file("a,b\n1,10\n2,20\n");
   for (const Estimate& estimate : on_cpu(ab, file("b;lp__;a\n10;7;1\n20;7;2\n")).estimates)
     EXPECT_EQ(estimate.value, 0);
-  EXPECT_EQ(on_cpu(ab, file("u,v\n1,13\n2,23\n")).estimates[1].value, 3) << "other names go by place";
-  EXPECT_THAT(refusal_of([&] { return on_cpu(ab, file("c,a\n10,1\n20,2\n")); }), HasSubstr("'a' is in another place"));
+  SampleFile uv = file("u,v\n1,13\n2,23\n");
+  EXPECT_THAT(refusal_of([&] { return on_cpu(ab, uv); }), HasSubstr("--reference-by-place"));
+  uv.by_place = true;
+  EXPECT_EQ(on_cpu(ab, uv).estimates[1].value, 3);
+  EXPECT_THAT(refusal_of([&] { return on_cpu(ab, file("c,a\n10,1\n20,2\n")); }), HasSubstr("stands for b;"));
 }
 
 TEST_F(CompareFiles, BadInputIsRefused) {

@@ -69,7 +69,6 @@ TEST_F(Npy, ABadFileIsRefusedWithTheCause) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"", "ends within the header"},
       {"1.0,2.0\n3.0,4.0\n", "not a .npy file"},
-      {"PK\x03\x04 and so on", ".npz"},
       {npy("<c16", "1,", two), "'<c16'"},
       {npy("<f8", "3,", two), "needs 24 bytes"},
       {npy("<f8", "1,", two), "needs 8 bytes"},

@@ -13,9 +13,14 @@ namespace mixula {
 
 /// A file that docs/files.md describes, with one point a row.
 struct SampleFile {
-  std::filesystem::path path{};
+  std::filesystem::path path{};        ///< Several files are one sample: `chain_*.csv`, or `a.csv,b.csv`.
   std::vector<std::string> columns{};  ///< Empty takes every coordinate.
-  std::string weights{};               ///< A column; empty for equal weights.
+  std::string weights{};         ///< A column, or `none`. Empty takes one that is named as weights, if there is one.
+  std::string log_weights{};     ///< A column of their logarithms.
+  std::optional<bool> header{};  ///< Whether the first row of a text names the columns.
+  std::string axes{};            ///< Of an array, as in `draws,chains,dim`.
+  std::string member{};          ///< The array of a .npz file, or the file of an archive.
+  bool by_place = false;         ///< Matches the columns with coordinates in order, whatever their names.
 };
 
 /// Members that a Spec has too mean the same here.
@@ -43,10 +48,11 @@ struct Comparison {
   std::int64_t dim = 0;
   std::vector<std::string> coordinate_names{};  ///< From the sample's header, if it has one.
   std::string device{};
+  std::vector<std::string> notes{};  ///< Which columns and rows of each file were used, and which left out.
 };
 
-/// Measures `sample` as a run measures its chains, so `kl` is KL(sample | reference). Standard errors cover both files,
-/// and take their rows as independent. Throws InputError, and std::runtime_error if `sinkhorn` does not converge.
+/// Measures `sample` as a run measures its chains, so `kl` is KL(sample | reference). Standard errors cover both files.
+/// Throws InputError, and std::runtime_error if `sinkhorn` does not converge.
 [[nodiscard]] Comparison compare(const SampleFile& sample, const SampleFile& reference,
                                  const CompareOptions& options = {});
 

@@ -7,6 +7,7 @@
 #include <mixula/ensemble.hpp>
 #include <mixula/error.hpp>
 #include <mixula/exact_law.hpp>
+#include <mixula/measure.hpp>
 #include <mixula/run.hpp>
 #include <mixula/sweep.hpp>
 #include <mixula/theory.hpp>

@@ -71,8 +71,8 @@ struct Spec {
   Component scheme{"ula"};
   Component init{"gaussian"};
   Component preconditioner{"none"};
-  std::int64_t dim = 0;  ///< May stay 0 where the potential implies it.
-  std::int64_t chains = 4096;
+  std::int64_t dim = 0;        ///< May stay 0 where the potential implies it.
+  std::int64_t chains = 4096;  ///< 0 takes every row of an init file, as a spec file does that gives none.
   std::int64_t steps = 0;
   double step_size = 0;
   bool auto_step_size = false;  ///< Chooses step_size, as step_size = "auto" does in a file.
@@ -88,7 +88,13 @@ struct Spec {
   std::vector<std::string> metrics{"r2", "kl", "w2"};
   std::filesystem::path reference{};  ///< A sample; empty means exact draws from the target, or else a mala run.
   std::vector<std::string> reference_columns{};
-  std::string reference_weights{};                ///< A column of the reference.
+  std::string reference_weights{};  ///< A column of the reference.
+  // These mean what SampleFile's members do.
+  std::string reference_log_weights{};
+  std::optional<bool> reference_header{};
+  std::string reference_axes{};
+  std::string reference_member{};
+  bool reference_by_place = false;
   std::optional<std::int64_t> reference_steps{};  ///< The most that the mala run may take.
   std::optional<double> beta{};
   double moment_order = 2;

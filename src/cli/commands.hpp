@@ -1,5 +1,6 @@
 #pragma once
 
+#include <mixula/compare.hpp>
 #include <mixula/ranks.hpp>
 #include <mixula/report.hpp>
 #include <mixula/spec.hpp>
@@ -37,6 +38,7 @@ struct KeepingArguments {
                                        bool is_dry_run);
 [[nodiscard]] ExitStatus theory_command(const RunArguments& arguments, const std::vector<Setting>& constants,
                                         bool json);
+[[nodiscard]] ExitStatus measure_command(const SampleFile& sample, RunArguments arguments);
 [[nodiscard]] ExitStatus list_command();
 [[nodiscard]] ExitStatus report_command(const std::filesystem::path& folder);
 [[nodiscard]] ExitStatus bench_command(const RunArguments& arguments, double seconds);

@@ -29,6 +29,7 @@ ExitStatus compare_command(CompareArguments arguments) {
   if (arguments.reference.columns.empty()) arguments.reference.columns = arguments.sample.columns;
 
   const Comparison result = compare(arguments.sample, arguments.reference, options);
+  for (const std::string& note : result.notes) fmt::print(stderr, "mixula: note: {}\n", note);
   fmt::print("{} rows of {} against {} of {}, dim {}{}, on {}\n\n", result.rows, arguments.sample.path.string(),
              result.reference_rows, arguments.reference.path.string(), result.dim,
              Table::names(result.coordinate_names), result.device);

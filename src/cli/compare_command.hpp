@@ -9,6 +9,21 @@
 
 namespace mixula::cli {
 
+/// The flags that say how a sample file is read. Each starts with `prefix`.
+template <class App>
+void add_file_options(App& command, SampleFile& file, const std::string& prefix, const std::string& owner) {
+  const auto add = [&](const char* flag, auto& value, const char* help) {
+    return command.add_option(prefix + flag, value, owner + help)->type_name("")->allow_extra_args(false);
+  };
+  add("columns", file.columns, "'s coordinates, by name or number")->delimiter(',');
+  add("weights", file.weights, "'s column of weights, or none (one that is named so)");
+  add("log-weights", file.log_weights, "'s column of logarithms of weights");
+  add("header", file.header, " has a first row of names: true or false");
+  add("axes", file.axes, "'s order of axes, if it is an array (chains,draws,dim)");
+  add("member", file.member, "'s array or file, if it is a .npz file or an archive");
+  command.add_flag(prefix + "by-place", file.by_place, "match " + owner + "'s columns in order, whatever their names");
+}
+
 struct CompareArguments {
   SampleFile sample;
   SampleFile reference;
@@ -18,19 +33,19 @@ struct CompareArguments {
 
   template <class App>
   App* add_to(App& app) {
-    App* command = app.add_subcommand("compare", "Measure one sample file against another");
-    command->add_option("A", sample.path, "the sample, as .npy or delimited text")->required()->type_name("");
-    command->add_option("B", reference.path, "the reference")->required()->type_name("");
+    App* command = app.add_subcommand("compare", "Measure one sample file against another")->allow_extras();
+    command->add_option("A", sample.path, "the sample: text, .npy or .npz; quote a pattern of several files")
+        ->required()
+        ->type_name("");
+    command->add_option("B", reference.path, "the reference; --columns applies to it too")->required()->type_name("");
     const auto add = [&](const char* flag, auto& value, const char* help) {
       return command->add_option(flag, value, help)->type_name("")->allow_extra_args(false);
     };
     add("--metrics", options.metrics, "what to estimate (kl, w2, sliced_w2)")->delimiter(',');
     add("--out", options.out, "the folder for metrics.csv")->type_name("DIR");
     command->add_flag("--force", options.force, "replace results that the folder holds");
-    add("--columns", sample.columns, "of A, by name or number (every coordinate)")->delimiter(',');
-    add("--reference-columns", reference.columns, "of B (the same as for A)")->delimiter(',');
-    add("--weights", sample.weights, "A's column of weights (none)");
-    add("--reference-weights", reference.weights, "B's column of weights (none)");
+    add_file_options(*command, sample, "--", "A");
+    add_file_options(*command, reference, "--reference-", "B");
     add("--backend", backend, "auto, cpu or cuda (auto)");
     add("--precision", precision, "float32 or float64 (float64)");
     add("--threads", options.threads, "CPU threads; 0 takes every core (0)");

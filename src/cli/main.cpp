@@ -8,6 +8,7 @@
 #include <csignal>
 #include <cstdio>
 #include <exception>
+#include <filesystem>
 #include <map>
 #include <new>
 #include <set>
@@ -26,6 +27,8 @@ std::string flag_of(std::string_view key) {
   std::ranges::replace(flag, '_', '-');
   return flag;
 }
+
+bool is_switch(std::string_view key) { return key == "save_samples" || key == "reference_by_place"; }
 
 Setting parse_assignment(const std::string& text, std::string_view flag = "--set") {
   const std::size_t equals = text.find('=');
@@ -56,8 +59,8 @@ void add_run_options(CLI::App& command, RunArguments& arguments, std::vector<std
       ->allow_extra_args(false);
   for (const CatalogEntry& key : catalog().keys) {
     const auto record = [&arguments, name = std::string(key.name)](const std::string& value) {
-      // --save-samples needs no value, so a word after it may be the spec.
-      const bool is_bare = name == "save_samples" && value != "true" && value != "false";
+      // A switch needs no value, so a word after it may be the spec.
+      const bool is_bare = is_switch(name) && value != "true" && value != "false";
       if (is_bare && !value.empty()) {
         require(arguments.spec.empty(), name, value, "must be true or false");
         arguments.spec = value;
@@ -67,7 +70,7 @@ void add_run_options(CLI::App& command, RunArguments& arguments, std::vector<std
     CLI::Option* option =
         command.add_option_function<std::string>(flag_of(key.name), record, std::string(key.summary))->type_name("");
     option->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
-    if (key.name == "save_samples") option->expected(0, 1);
+    if (is_switch(key.name)) option->expected(0, 1);
   }
 }
 
@@ -113,13 +116,41 @@ void add_bench_options(CLI::App& command, RunArguments& arguments, std::vector<s
   }
 }
 
+void add_measure_options(CLI::App& command, SampleFile& sample, RunArguments& arguments,
+                         std::vector<std::string>& assignments) {
+  command.add_option("FILE", sample.path, "the sample: text, .npy or .npz; quote a pattern of several files")
+      ->required()
+      ->type_name("");
+  add_run_options(command, arguments, assignments);
+  for (const char* flag :
+       {"--no-report", "--scheme", "--preconditioner", "--chains", "--steps", "--step-size", "--step-decay",
+        "--escape-radius", "--first-chain", "--measure-at", "--burn-in", "--thin", "--save-samples"}) {
+    command.remove_option(command.get_option(flag));
+  }
+  command.get_option("--out")->description("the folder for metrics.csv");
+  command.get_option("--dim")->description("coordinates in a row (the file's)");
+  command.get_option("--init")->description("where a mala reference starts (gaussian)");
+  command.get_option("--precision")->description("float32 or float64 (float64)");
+  add_file_options(command, sample, "--", "FILE");
+}
+
+/// The second of `--set a=1 b=2` would pass for the spec.
+void refuse_loose_assignment(const std::string& word) {
+  std::error_code ignored;
+  if (!word.contains('=') || word.starts_with('-') || std::filesystem::exists(word, ignored)) return;
+  throw InputError(fmt::format("unexpected argument '{0}'; each KEY=VALUE needs its own flag, as in --set {0}", word));
+}
+
 /// CLI11 would only say that an argument was not expected.
 void refuse_extras(const CLI::App& command) {
   const std::vector<std::string> extras = command.remaining();
   if (extras.empty()) return;
+  refuse_loose_assignment(extras.front());
   const std::string word = extras.front().substr(0, extras.front().find('='));
   if (!word.starts_with('-')) {
-    throw InputError(fmt::format("unexpected argument '{}'; write a list with commas and no spaces", word));
+    throw InputError(fmt::format(
+        "unexpected argument '{}'; write a list with commas and no spaces, and put a pattern of files in quotes",
+        word));
   }
   if (word == "--epsilon") throw InputError("unknown flag '--epsilon'; did you mean --set convergence.epsilon=VALUE?");
   const Catalog all = catalog();
@@ -180,6 +211,9 @@ int dispatch(int argc, char** argv, Ranks* ranks) {
   theory->add_flag("--json", json, "print JSON");
   CompareArguments comparison;
   const CLI::App* compare = comparison.add_to(app);
+  SampleFile sample;
+  CLI::App* measuring = app.add_subcommand("measure", "Measure a sample file against a potential")->allow_extras();
+  add_measure_options(*measuring, sample, arguments, assignments);
   const CLI::App* list = app.add_subcommand("list", "Show the potentials, schemes, starts, metrics and keys");
 
   try {
@@ -191,7 +225,6 @@ int dispatch(int argc, char** argv, Ranks* ranks) {
   }
   // Only runs and sweeps are shared.
   if (!is_first && !run->parsed() && (!grid->parsed() || is_dry_run)) return exit_done;
-  if (compare->parsed()) return compare_command(comparison);
   if (list->parsed()) return list_command();
   if (redraw->parsed()) return report_command(arguments.out);
   if (app.get_subcommands().empty()) {
@@ -199,8 +232,11 @@ int dispatch(int argc, char** argv, Ranks* ranks) {
     return exit_bad_input;
   }
   refuse_extras(*app.get_subcommands().front());
+  refuse_loose_assignment(arguments.spec.string());
+  if (compare->parsed()) return compare_command(comparison);
   for (const std::string& assignment : assignments) arguments.settings.push_back(parse_assignment(assignment));
   if (grid->parsed()) return sweep_command(arguments, shard, is_dry_run);
+  if (measuring->parsed()) return measure_command(sample, arguments);
   if (bench->parsed()) return bench_command(arguments, seconds);
   if (theory->parsed()) return theory_command(arguments, constants, json);
   return run_command(arguments, keeping);

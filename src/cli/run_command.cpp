@@ -89,7 +89,7 @@ ExitStatus run_command(const RunArguments& arguments, const KeepingArguments& ke
     for (const std::string& note : ensemble.notes()) fmt::print(stderr, "mixula: note: {}\n", note);
     listen_for_stop();
     show(Table::title(ensemble));
-    updates_per_step = double(spec.chains) * double(ensemble.spec().dim);
+    updates_per_step = double(ensemble.spec().chains) * double(ensemble.spec().dim);
     first_step = ensemble.step();
     if (first_step > 0) fmt::print(stderr, "resuming from step {}\n", first_step);
     bar.restart();

@@ -9,6 +9,7 @@
 
 #include "input/checks.hpp"
 #include "io/checksum.hpp"
+#include "io/file_list.hpp"
 #include "io/included_files.hpp"
 #include "io/spec_json.hpp"
 #include "io/spec_keys.hpp"
@@ -24,12 +25,15 @@ std::string dumped(const Json& json) { return json.dump(-1, ' ', false, Json::er
 std::string setting_text(std::string_view key, const Json& value) {
   constexpr std::size_t longest = 200;
   std::error_code ignored;
-  if (std::ranges::contains(path_keys, key) && value.is_string() &&
-      std::filesystem::is_regular_file(value.get<std::string>(), ignored)) {
-    const MappedFile file(value.get<std::string>());
-    return fmt::format("a file of {} bytes with checksum {:08x}{}", file.bytes().size(), checksum(file, file.bytes()),
-                       key == "potential.path" ? digest_of_includes(file.path()) : "");
+  std::string files;
+  const bool is_path = std::ranges::contains(path_keys, key) && value.is_string();
+  for (const std::filesystem::path& path : files_named(is_path ? value.get<std::string>() : "")) {
+    if (!is_regular_file(path, ignored)) continue;
+    const MappedFile file(path);
+    files += fmt::format("{}a file of {} bytes with checksum {:08x}{}", files.empty() ? "" : ", ", file.bytes().size(),
+                         checksum(file, file.bytes()), key == "potential.path" ? digest_of_includes(file.path()) : "");
   }
+  if (!files.empty()) return files;
   const std::string text = dumped(value);
   return text.size() > longest ? fmt::format("{} characters with checksum {:08x}", text.size(), checksum(text)) : text;
 }

@@ -44,16 +44,23 @@ MappedFile::MappedFile(std::filesystem::path path) : path_(std::move(path)) {
   const int cause = errno;
   close(descriptor);
   if (start == MAP_FAILED) refuse(std::generic_category().message(cause));
-  bytes_ = {static_cast<const char*>(start), size};
+  bytes_ = mapped_ = {static_cast<const char*>(start), size};
   guard_end(bytes_, true);
 }
 
 MappedFile::~MappedFile() {
-  guard_end(bytes_, false);
-  if (!bytes_.empty()) munmap(const_cast<char*>(bytes_.data()), bytes_.size());
+  guard_end(mapped_, false);
+  if (!mapped_.empty()) munmap(const_cast<char*>(mapped_.data()), mapped_.size());
+}
+
+void MappedFile::replace_with(std::string contents) {
+  release(mapped_);
+  contents_ = std::move(contents);
+  bytes_ = contents_;
 }
 
 void MappedFile::release(std::string_view part) const {
+  if (bytes_.data() != mapped_.data()) return;
   // Touching one byte can map the whole huge page around it, and with it bytes that were released before.
   constexpr std::size_t huge_page = 2 << 20;
   const std::size_t offset = part.data() - bytes_.data();

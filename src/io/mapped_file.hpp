@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 #include <string_view>
 
 namespace mixula::io {
@@ -16,6 +17,9 @@ class MappedFile {
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] std::string_view bytes() const { return bytes_; }
 
+  /// From here on bytes() are these, which the file holds in packed form.
+  void replace_with(std::string contents);
+
   /// Takes a part of bytes() out of the process's resident memory. It stays readable.
   void release(std::string_view part) const;
 
@@ -24,6 +28,8 @@ class MappedFile {
  private:
   std::filesystem::path path_;
   std::string_view bytes_;
+  std::string_view mapped_;
+  std::string contents_;
 };
 
 }  // namespace mixula::io

@@ -10,6 +10,7 @@
 #include <cstring>
 #include <functional>
 #include <limits>
+#include <ranges>
 #include <utility>
 
 namespace mixula::io {
@@ -72,68 +73,119 @@ std::string_view value_of(std::string_view header, std::string_view key) {
   return rest.substr(0, rest.find_first_of(",} "));
 }
 
+std::string advice_on_type(std::string_view description, std::string_view code) {
+  if (code.starts_with('O')) {
+    return "it holds pickled Python objects; load them with a = numpy.load(FILE, allow_pickle=True), and save "
+           "numpy.column_stack(list(a.item().values())) for a dict of draws, or numpy.vstack(a).astype(float) for rows";
+  }
+  if (code.starts_with('[')) {
+    return "it is a structured array; save numpy.lib.recfunctions.structured_to_unstructured(a), or save "
+           "pandas.DataFrame(a) as CSV to keep the names";
+  }
+  return fmt::format("its type '{:.16}' is not a plain real number; save {}", description,
+                     code.starts_with('c') ? "numpy.column_stack([a.real, a.imag])" : "a.astype(float)");
+}
+
 }  // namespace
 
-NpyReader::NpyReader(std::filesystem::path path) : file_(std::move(path)), data_(file_.bytes()) {
+NpyReader::NpyReader(const std::filesystem::path& path) : NpyReader(std::make_shared<MappedFile>(path), {}) {}
+
+NpyReader::NpyReader(std::shared_ptr<const MappedFile> file, const FileOptions& options)
+    : file_(std::move(file)), data_(file_->bytes()) {
   const std::string_view header = take_header();
   read_type(value_of(header, "descr"));
   const std::string_view order = value_of(header, "fortran_order");
-  if (order != "True" && order != "False") file_.refuse("its header gives no fortran_order");
-  by_column_ = order == "True";
+  if (order != "True" && order != "False") file_->refuse("its header gives no fortran_order");
   read_shape(value_of(header, "shape"));
+  read_axes(options, order == "True");
 }
 
 std::string_view NpyReader::take_header() {
   const auto next = [&](std::size_t size) {
-    if (data_.size() < size) file_.refuse("it ends within the header of a .npy file");
+    if (data_.size() < size) file_->refuse("it ends within the header of a .npy file");
     return std::exchange(data_, data_.substr(size)).substr(0, size);
   };
   const std::string_view start = next(npy_magic.size() + 2);
-  if (start.starts_with("PK")) file_.refuse("it is a .npz archive; save the one array with numpy.save");
-  if (!start.starts_with(npy_magic)) file_.refuse("it is not a .npy file; save the sample with numpy.save");
+  if (!start.starts_with(npy_magic)) file_->refuse("it is not a .npy file; save the sample with numpy.save");
   const int version = static_cast<unsigned char>(start[npy_magic.size()]);
-  if (version < 1 || version > 3) file_.refuse(fmt::format("it has .npy version {}, and 1 to 3 are known", version));
+  if (version < 1 || version > 3) file_->refuse(fmt::format("it has .npy version {}, and 1 to 3 are known", version));
 
   std::size_t length = 0;
   const std::string_view digits = next(version == 1 ? 2 : 4);
   for (std::size_t i = 0; i < digits.size(); ++i)
     length |= std::size_t{static_cast<unsigned char>(digits[i])} << (8 * i);
-  if (length > 65535) file_.refuse("its header is too long for an array of numbers");
+  if (length > 65535) file_->refuse("its header is too long for an array of numbers");
   return next(length);
 }
 
 void NpyReader::read_type(std::string_view description) {
   const std::string_view code = description.substr(std::min(description.find_first_not_of("<>|="), description.size()));
   const auto* known = std::ranges::find(decoders, code, [](const auto& decoder) { return decoder.first; });
-  if (known == decoders.end()) {
-    file_.refuse(
-        fmt::format("its type '{:.16}' is not a plain real number; convert it with astype(float)", description));
-  }
+  if (known == decoders.end()) file_->refuse(advice_on_type(description, code));
   decode_ = known->second;
   std::from_chars(code.begin() + 1, code.end(), item_bytes_);
   swaps_bytes_ = description[0] == (native_order == '<' ? '>' : '<');
 }
 
 void NpyReader::read_shape(std::string_view extents) {
-  std::vector<std::int64_t> shape;
+  std::vector<std::int64_t>& shape = shape_;
   double values = 1;
   for (std::string_view rest = extents; rest.find_first_not_of(", L") != std::string_view::npos;) {
     rest.remove_prefix(rest.find_first_not_of(", L"));
     const auto [end, error] = std::from_chars(rest.begin(), rest.end(), shape.emplace_back());
-    if (error != std::errc() || shape.back() < 0) file_.refuse("its header has no readable shape");
+    if (error != std::errc() || shape.back() < 0) file_->refuse("its header has no readable shape");
     rest.remove_prefix(end - rest.begin());
     values *= double(shape.back());
   }
   if (shape.empty() || shape.size() > 3 || values == 0) {
-    file_.refuse(fmt::format("its shape is ({}), and a sample is (n,), (n, dim) or (chains, draws, dim)", extents));
+    file_->refuse(
+        fmt::format("its shape is ({}), and a sample is (n,), (n, dim) or (chains, draws, dim); reshape it", extents));
   }
   if (values * item_bytes_ != double(data_.size())) {
-    file_.refuse(fmt::format("its shape ({}) needs {} bytes of data, and it has {}", extents, values * item_bytes_,
-                             data_.size()));
+    file_->refuse(fmt::format("its shape ({}) needs {} bytes of data, and it has {}", extents, values * item_bytes_,
+                              data_.size()));
   }
-  if (shape.size() == 3) chains_ = shape[0];
-  columns_ = shape.size() == 1 ? 1 : shape.back();
-  rows_ = std::int64_t(values) / columns_;
+}
+
+void NpyReader::read_axes(const FileOptions& options, bool by_column) {
+  constexpr std::array<std::string_view, 3> usual{"draws", "draws,dim", "chains,draws,dim"};
+  const std::string_view axes = options.axes.empty() ? usual.at(shape_.size() - 1) : options.axes;
+  std::vector<std::string_view> names;
+  for (const auto name : std::views::split(axes, ',')) names.emplace_back(name);
+  std::size_t known = 0;
+  const auto take = [&](std::string_view name, std::int64_t& stride) {
+    const auto place = std::size_t(std::ranges::find(names, name) - names.begin());
+    if (place >= std::min(names.size(), shape_.size())) return std::int64_t{1};
+    const std::span shape(shape_);
+    stride = std::ranges::fold_left(by_column ? shape.first(place) : shape.subspan(place + 1), std::int64_t{1},
+                                    std::multiplies());
+    ++known;
+    return shape[place];
+  };
+  chains_ = take("chains", chain_stride_);
+  rows_ = chains_ * take("draws", draw_stride_);
+  columns_ = take("dim", column_stride_);
+  if (known != shape_.size() || known != names.size()) {
+    file_->refuse(fmt::format("its shape is ({}), so {} must list {} of chains, draws and dim, and not '{}'",
+                              fmt::join(shape_, ", "), options.name_of("axes"), shape_.size(), axes));
+  }
+}
+
+std::string_view NpyReader::stored_rows(std::int64_t first, std::int64_t count, int scalar_bytes) const {
+  const bool is_row_major = (columns_ == 1 || column_stride_ == 1) && (rows_ == chains_ || draw_stride_ == columns_) &&
+                            (chains_ == 1 || chain_stride_ == rows_ / chains_ * columns_);
+  const bool has_type = decode_ == (scalar_bytes == sizeof(float) ? decode<float> : decode<double>);
+  if (!is_row_major || swaps_bytes_ || !has_type) return {};
+  return data_.substr(first * columns_ * item_bytes_, count * columns_ * item_bytes_);
+}
+
+void NpyReader::for_each_block(const std::function<void(const std::vector<double>&)>& visit,
+                               std::span<const std::int64_t> chosen) const {
+  constexpr std::int64_t values_at_once = std::int64_t{1} << 18;
+  const std::int64_t rows_at_once = std::max<std::int64_t>(1, values_at_once / columns_);
+  for (std::int64_t first = 0; first < rows_; first += rows_at_once) {
+    visit(read_rows(first, std::min(rows_at_once, rows_ - first), std::numeric_limits<double>::max(), chosen));
+  }
 }
 
 double NpyReader::item(std::int64_t index) const {
@@ -148,32 +200,29 @@ std::vector<double> NpyReader::read_rows(std::int64_t first, std::int64_t count,
                                          std::span<const std::int64_t> chosen) const {
   const std::int64_t width = chosen.empty() ? columns_ : std::ssize(chosen);
   const std::int64_t draws = rows_ / chains_;
-  const std::int64_t column_stride = by_column_ ? rows_ : 1;
   std::vector<double> values;
   const bool takes_all =
       width == columns_ && std::ranges::adjacent_find(chosen, std::greater_equal<>()) == chosen.end();
-  if (takes_all && !by_column_ && !swaps_bytes_) {
-    const std::string_view block = data_.substr(first * width * item_bytes_, count * width * item_bytes_);
-    if (decode_ == decode<float>) values = decode_within<float>(block, largest);
-    if (decode_ == decode<double>) values = decode_within<double>(block, largest);
-    file_.release(block);
+  if (const std::string_view block = stored_rows(first, count, item_bytes_); takes_all && !block.empty()) {
+    values =
+        item_bytes_ == sizeof(float) ? decode_within<float>(block, largest) : decode_within<double>(block, largest);
+    file_->release(block);
     if (!values.empty()) return values;
   }
   values.reserve(count * width);
   for (std::int64_t row = first; row < first + count; ++row) {
-    // Rows go chain by chain, though Fortran order stores the chains of one draw together.
-    const std::int64_t start = by_column_ ? row % draws * chains_ + row / draws : row * columns_;
+    const std::int64_t start = row / draws * chain_stride_ + row % draws * draw_stride_;
     for (std::int64_t j = 0; j < width; ++j) {
       const std::int64_t column = chosen.empty() ? j : chosen[j];
-      const double value = item(start + column * column_stride);
+      const double value = item(start + column * column_stride_);
       if (!(std::abs(value) <= largest)) {
-        file_.refuse(fmt::format("row {}, column {} (counting from 0) is {}, which is {}", row, column, value,
-                                 std::isfinite(value) ? "too large for the run's precision" : "not finite"));
+        file_->refuse(fmt::format("row {}, column {} (counting from 0) is {}, which is {}", row, column, value,
+                                  std::isfinite(value) ? "too large for the run's precision" : "not finite"));
       }
       values.push_back(value);
     }
   }
-  file_.release(data_);
+  file_->release(data_);
   return values;
 }
 

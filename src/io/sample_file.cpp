@@ -5,13 +5,14 @@
 #include <mixula/error.hpp>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <map>
 #include <numeric>
-#include <span>
+#include <utility>
 
-#include "io/column_choice.hpp"
+#include "io/data_file.hpp"
+#include "io/file_list.hpp"
+#include "io/sample_columns.hpp"
+#include "io/sample_rows.hpp"
 
 namespace mixula::io {
 namespace {
@@ -20,111 +21,138 @@ namespace {
   throw InputError(fmt::format("cannot use {}: {}", file.string(), reason));
 }
 
-std::vector<double> read_weights(const SampleFile& file) {
-  Table table = read_table(file.path, {.columns = {file.weights}});
-  if (table.columns != 1)
-    refuse(file.path, fmt::format("the weights '{}' are {} columns, not one", file.weights, table.columns));
-  const auto [least, most] = std::ranges::minmax_element(table.values);
-  if (*least < 0) {
-    refuse(file.path, fmt::format("row {} has the weight {}; weights must not be negative, and are not logarithms",
-                                  least - table.values.begin() + 1, *least));
-  }
-  const double unit = *most;
-  if (unit == 0) refuse(file.path, "all of its weights are zero");
-  for (double& weight : table.values) weight /= unit;
-  return std::move(table.values);
+/// Samplers save a few long chains, so any other shape more likely has its axes in another order.
+void require_clear_axes(const DataFile& file, const FileOptions& options) {
+  const NpyReader* array = file.array().get();
+  if (array == nullptr || array->shape().size() < 3 || !options.axes.empty()) return;
+  if (array->shape()[0] <= array->shape()[1] && array->columns() <= array->rows()) return;
+  file.refuse(
+      fmt::format("its shape ({}) does not look like chains, draws, dim; give the order of its axes with {}, as in "
+                  "draws,chains,dim "
+                  "for emcee and CmdStanPy, draws,dim,chains for Turing, or chains,draws,dim",
+                  fmt::join(array->shape(), ", "), options.name_of("axes")));
 }
 
-/// Keeps the columns at `sources`, in that order.
-void take_columns(Table& table, const std::vector<std::size_t>& sources) {
-  std::vector<double> row(sources.size());
-  auto out = table.values.begin();
-  for (auto first = table.values.begin(); first != table.values.end(); first += table.columns) {
-    std::ranges::transform(sources, row.begin(), [&](std::size_t j) { return first[std::ptrdiff_t(j)]; });
-    out = std::ranges::copy(row, out).out;
+void apply_maps(const std::vector<Source>& sources, Table& table) {
+  for (std::int64_t j = 0; j < table.columns; ++j) {
+    if (sources[j].map == Source::Map::none) continue;
+    const bool is_log = sources[j].map == Source::Map::logarithm;
+    for (std::int64_t row = 0; row < table.rows; ++row) {
+      double& value = table.values[row * table.columns + j];
+      const double mapped = is_log ? std::log(value) : std::exp(value);
+      if (!std::isfinite(mapped)) {
+        throw InputError(fmt::format("row {} has {} = {}, whose {} is needed and not finite", row + 1, table.names[j],
+                                     value, is_log ? "logarithm" : "exponential"));
+      }
+      value = mapped;
+    }
   }
-  table.values.erase(out, table.values.end());
-  std::vector<std::string> names(sources.size());
-  std::ranges::transform(sources, names.begin(), [&](std::size_t j) { return table.names[j]; });
-  table.names = std::move(names);
-  table.columns = std::ssize(sources);
 }
 
-/// A parameter may have such a name too, but then its values are not whole.
-bool is_counter(const Table& table, std::size_t column) {
-  constexpr std::array<std::string_view, 6> names{"chain", "draw", "iteration", "Chain", "Draw", "Iteration"};
-  if (!std::ranges::contains(names, table.names[column])) return false;
-  for (std::size_t i = column; i < table.values.size(); i += table.columns) {
-    if (table.values[i] != std::floor(table.values[i])) return false;
-  }
-  return true;
+void require_weights(const Labels& weights, bool are_logarithms, const FileOptions& options) {
+  const auto is_bad = [&](double x) { return !(x < INFINITY) || (x < 0 && !are_logarithms); };
+  const auto bad = std::ranges::find_if(weights.values, is_bad);
+  if (bad == weights.values.end()) return;
+  const std::int64_t row = bad - weights.values.begin();
+  throw InputError(fmt::format("row {} has the weight {}; {}", row + 1,
+                               *bad < 0 ? weights.text(row) : "'" + weights.text(row) + "'",
+                               *bad < 0 ? fmt::format("name logarithms with {}, or set {} to none for a parameter",
+                                                      options.name_of("log_weights"), options.name_of("weights"))
+                                        : "mend it, or delete the row"));
 }
 
-void drop_counters(Table& table) {
-  std::vector<std::size_t> kept;
-  for (std::size_t j = 0; j < table.names.size(); ++j) {
-    if (!is_counter(table, j)) kept.push_back(j);
+/// Turns the table's one label into shares. Logarithms are taken from the largest, so that none of note underflows.
+void take_shares(SampleTable& sample, bool are_logarithms) {
+  Table& points = sample.points;
+  std::vector<double>& weights = points.labels.front().values;
+  const double largest = std::ranges::max(weights);
+  if (largest == (are_logarithms ? -INFINITY : 0)) refuse(sample.path, "all of its weights are zero");
+  for (double& weight : weights) weight = are_logarithms ? std::exp(weight - largest) : weight / largest;
+  const double total = std::reduce(weights.begin(), weights.end());
+  std::vector<std::int64_t> kept;
+  for (std::int64_t row = 0; row < points.rows; ++row) {
+    weights[row] /= total;
+    if (weights[row] > 0) kept.push_back(row);
   }
-  if (!kept.empty() && kept.size() < table.names.size()) take_columns(table, kept);
+  if (std::ssize(kept) < points.rows) points.part_rows = {std::ssize(kept)};
+  keep_rows(points, kept);
+  if (std::ranges::min(weights) < std::ranges::max(weights)) sample.shares = std::move(weights);
+  points.labels.clear();
 }
 
-std::string placed_remark(std::span<const std::string> names) {
-  constexpr std::size_t most = 8;
-  return fmt::format(" (its columns {}{} matched by place)", fmt::join(names.first(std::min(names.size(), most)), " "),
-                     names.size() > most ? " ..." : "");
+/// Sets draws_per_chain, and returns what is to be said of the rows.
+std::vector<std::string> count_chains(Table& points, std::size_t files) {
+  const std::vector<std::int64_t>& chains = points.part_rows;
+  std::vector<std::string> facts;
+  if (files > 1) facts.push_back(fmt::format("{} files", files));
+  if (chains.size() > 1) {
+    const auto [least, most] = std::ranges::minmax(chains);
+    if (least == most) points.draws_per_chain = least;
+    facts.push_back(
+        fmt::format("{} chains of {}{} draws", chains.size(), least, least == most ? "" : fmt::format(" to {}", most)));
+  }
+  if (points.lost_warm_up) facts.emplace_back("warm-up dropped");
+  return facts;
+}
+
+Table read_draws(const DataFile& file, const SampleColumns& columns, const FileOptions& options) {
+  std::vector<std::int64_t> chosen;
+  chosen.reserve(columns.sources.size());
+  for (const Source& source : columns.sources) chosen.push_back(source.column);
+  Table table = file.read(chosen, columns.labelled);
+  file.checked([&] {
+    if (columns.is_weighted()) require_weights(table.labels.back(), columns.roles.back() == Role::log_weight, options);
+    arrange_by_chain(table, columns.roles);
+    apply_maps(columns.sources, table);
+  });
+  return table;
 }
 
 }  // namespace
 
-SampleTable read_sample(const SampleFile& file) {
-  Selection selection{.columns = file.columns};
-  if (!file.weights.empty()) selection.except = {file.weights};
-  SampleTable sample{file.path, read_table(file.path, selection), {}};
-  if (file.columns.empty()) drop_counters(sample.points);
-  if (file.weights.empty()) return sample;
-
-  const std::vector<double> weights = read_weights(file);
-  const double total = std::reduce(weights.begin(), weights.end());
+SampleTable read_sample(const SampleFile& request, const SampleUse& use) {
+  const FileOptions options{request.header, request.axes, request.member, use.prefix};
+  const std::vector<std::filesystem::path> paths = files_named(request.path);
+  SampleTable sample{request.path, {}, {}};
   Table& points = sample.points;
-  points.rows = 0;
-  for (std::int64_t row = 0; row < std::ssize(weights); ++row) {
-    if (weights[row] == 0) continue;
-    if (row > points.rows) {
-      std::copy_n(&points.values[row * points.columns], points.columns, &points.values[points.rows * points.columns]);
+  Role weights = Role::coordinate;
+  std::string account;
+  for (const std::filesystem::path& path : paths) {
+    const DataFile file(path, options);
+    require_clear_axes(file, options);
+    const bool is_first = points.rows == 0;
+    const Coordinates& wanted = is_first || !are_placeholders(use.wanted.names) ? use.wanted : sample.coordinates;
+    const SampleColumns columns = file.checked([&] { return assign_columns(file, request, wanted, options); });
+    const Role own_weights = columns.is_weighted() ? columns.roles.back() : Role::coordinate;
+    if (!is_first && (std::ssize(columns.sources) != points.columns || own_weights != weights)) {
+      file.refuse(fmt::format("its coordinates or weights are not those of {}", paths.front().string()));
     }
-    sample.shares.push_back(weights[row] / total);
-    ++points.rows;
+    weights = own_weights;
+    const std::shared_ptr<const NpyReader>& array = file.array();
+    if (array && array->shape().size() == 2 && array->columns() > array->rows() && options.axes.empty()) {
+      sample.if_transposed =
+          fmt::format("; if {} has a column for each draw, set {} to dim,draws, and else to draws,dim", path.string(),
+                      options.name_of("axes"));
+    }
+    if (array && use.may_stay_in_file && paths.size() == 1 && request.columns.empty() && !columns.is_weighted()) {
+      sample.array = array;
+      points = {.names = {}, .rows = array->rows(), .columns = array->columns(), .values = {}};
+      points.part_rows.assign(array->chains(), array->rows() / array->chains());
+      break;
+    }
+    append_rows(points, read_draws(file, columns, options));
+    if (!is_first) continue;
+    sample.coordinates = {points.names, file.names(), request.columns};
+    account = account_of(columns, sample.coordinates.header, wanted);
+    if (request.by_place && !points.names.empty() && points.names != wanted.names) {
+      sample.remark = fmt::format(" (its columns {} matched by place)", listed_briefly(points.names));
+    }
   }
-  points.values.resize(points.rows * points.columns);
-  if (std::ranges::min(sample.shares) == std::ranges::max(sample.shares)) sample.shares.clear();
+  if (weights != Role::coordinate) take_shares(sample, weights == Role::log_weight);
+  std::vector<std::string> facts = count_chains(points, paths.size());
+  if (!account.empty()) facts.push_back(account);
+  if (!facts.empty()) sample.note = fmt::format("{}: {}", request.path.string(), fmt::join(facts, "; "));
   return sample;
-}
-
-void SampleTable::align_with(const std::vector<std::string>& names) {
-  if (names.size() != points.names.size() || names == points.names) return;
-  const std::vector<std::string> wanted = spelt_with_dots(names, points.names);
-  const std::vector<std::string> own = spelt_with_dots(points.names, names);
-  std::map<std::string_view, std::size_t> places;
-  for (std::size_t j = 0; j < own.size(); ++j) places[own[j]] = j;
-  std::vector<std::size_t> sources;
-  const std::string* misplaced = nullptr;
-  for (std::size_t j = 0; j < wanted.size(); ++j) {
-    const auto found = places.find(wanted[j]);
-    if (found == places.end() || wanted[j].empty()) continue;
-    if (own[j] != wanted[j]) misplaced = &points.names[found->second];
-    sources.push_back(found->second);
-    places.erase(found);
-  }
-  if (misplaced == nullptr) {
-    if (own != wanted) remark = placed_remark(points.names);
-    return;
-  }
-  if (sources.size() < names.size()) {
-    refuse(path, fmt::format("its column '{}' is in another place than that coordinate, and other names differ; list "
-                             "the columns of the same coordinates in one order, under names that match",
-                             *misplaced));
-  }
-  take_columns(points, sources);
 }
 
 void SampleTable::require_range(int scalar_bytes) const {

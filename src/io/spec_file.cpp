@@ -9,9 +9,11 @@
 
 #include "input/checks.hpp"
 #include "input/host_memory.hpp"
+#include "io/file_list.hpp"
 #include "io/settings.hpp"
 #include "io/spec_keys.hpp"
 #include "io/text_file.hpp"
+#include "io/text_number.hpp"
 
 namespace mixula {
 namespace {
@@ -20,7 +22,9 @@ namespace {
   std::ostringstream text;
   node.visit([&](const auto& value) { text << value; });
   const std::string shown = node.is_floating_point() ? fmt::format("{}", node.ref<double>()) : text.str();
-  throw InputError(fmt::format("{} = {:.80}: {}", key, shown, reason));
+  const bool is_quoted = node.is_string() && io::is_finite_number(node.ref<std::string>());
+  throw InputError(
+      fmt::format("{} = {:.80}: {}", key, shown, is_quoted ? "the quotes make it text; remove them" : reason));
 }
 
 void read(std::string_view key, const toml::node& node, double& value) {
@@ -52,7 +56,19 @@ void read(std::string_view key, const toml::node& node, bool& value) {
   value = node.ref<bool>();
 }
 
+/// A list of files or of axes means what the one text with commas does.
+std::string joined(std::string_view key, const toml::array& list) {
+  if (!list.is_homogeneous(toml::node_type::string)) refuse_value(key, list, "must be texts");
+  std::vector<std::string_view> items;
+  for (const toml::node& item : list) items.emplace_back(item.ref<std::string>());
+  return fmt::format("{}", fmt::join(items, ","));
+}
+
 void read(std::string_view key, const toml::node& node, std::string& value) {
+  if (const toml::array* list = node.as_array(); list != nullptr && (key == "reference" || key == "reference_axes")) {
+    value = joined(key, *list);
+    return;
+  }
   const bool is_column_number = node.is_integer() && key.starts_with("reference_");
   if (!node.is_string() && !is_column_number) refuse_value(key, node, "must be text");
   value = is_column_number ? std::to_string(node.ref<std::int64_t>()) : node.ref<std::string>();
@@ -127,6 +143,9 @@ void read(std::string_view key, const toml::node& node, Component& component) {
     const std::string path = fmt::format("{}.{}", key, name.str());
     if (name == "name") {
       read(path, value, component.name);
+    } else if (value.is_array() && value.is_homogeneous(toml::node_type::string) &&
+               (name == "axes" || std::ranges::contains(io::path_keys, path))) {
+      component.parameters[std::string(name)] = joined(path, *value.as_array());
     } else {
       read(path, value, component.parameters[std::string(name)]);
     }
@@ -169,10 +188,29 @@ toml::table parse_spec(const std::filesystem::path& file) {
   if (file.empty()) return {};
   toml::table table = parse_file(file);
   for (const std::string_view key : path_keys) {
-    auto* path = table.at_path(key).as_string();
-    if (path != nullptr && !path->get().empty()) *path = (file.parent_path() / path->get()).string();
+    const auto take_from_folder = [&](toml::node& path) {
+      if (!path.value_or(std::string()).empty())
+        path.ref<std::string>() = taken_from(file.parent_path(), path.ref<std::string>());
+    };
+    toml::node* node = table.at_path(key).node();
+    if (node != nullptr) take_from_folder(*node);
+    if (node != nullptr && node->is_array()) std::ranges::for_each(*node->as_array(), take_from_folder);
   }
   return table;
+}
+
+void require_set(const toml::table& table, const std::vector<std::string_view>& absent) {
+  if (absent.empty()) return;
+  for (const auto& [heading, inner] : table) {
+    if (!inner.is_table()) continue;
+    for (const auto& [key, value] : *inner.as_table()) {
+      const auto is_meant = [&](std::string_view keys) {
+        return keys.starts_with(key.str()) || keys.ends_with(key.str());
+      };
+      if (is_top_level_key(key) && std::ranges::any_of(absent, is_meant)) refuse_key_under(heading, key);
+    }
+  }
+  throw InputError(fmt::format("set {} in the spec or with flags", fmt::join(absent, ", ")));
 }
 
 void read_keys(const toml::table& table, Spec& spec) {
@@ -214,7 +252,8 @@ Spec load_spec(const std::filesystem::path& file, const std::vector<Setting>& se
 
   std::vector<std::string_view> absent;
   std::ranges::copy_if(io::required_keys, std::back_inserter(absent), [&](auto key) { return !table.contains(key); });
-  if (!absent.empty()) throw InputError(fmt::format("set {} in the spec or with flags", fmt::join(absent, ", ")));
+  io::require_set(table, absent);
+  if (spec.init.name == "file" && !table.contains("chains")) spec.chains = 0;
   return spec;
 }
 

@@ -1,8 +1,12 @@
 // The one list of a spec's keys, for reading, writing, flags and help.
 #pragma once
 
+#include <fmt/core.h>
+
+#include <mixula/error.hpp>
 #include <mixula/spec.hpp>
 
+#include <algorithm>
 #include <array>
 #include <string_view>
 #include <utility>
@@ -17,7 +21,7 @@ void for_each_key(AnySpec& spec, const Visit& visit) {
   visit("init", "where the chains start (gaussian)", spec.init);
   visit("preconditioner", "none, diagonal or dense; given, or learnt in a warm-up (none)", spec.preconditioner);
   visit("dim", "coordinates in a chain (required unless the potential implies it)", spec.dim);
-  visit("chains", "independent chains (4096)", spec.chains);
+  visit("chains", "independent chains (4096, or every row of an init file)", spec.chains);
   visit("steps", "steps to take (required)", spec.steps);
   visit("step_size", "eta in x += -eta grad U + sqrt(2 eta) z, or auto (required)", spec.step_size);
   visit("step_decay", "step k has size step_size (k + 1)^-step_decay (0)", spec.step_decay);
@@ -31,7 +35,12 @@ void for_each_key(AnySpec& spec, const Visit& visit) {
   visit("metrics", "what to estimate (r2, kl, w2)", spec.metrics);
   visit("reference", "a file of draws to measure against (exact draws, or else a mala run)", spec.reference);
   visit("reference_columns", "its columns, by name or number (every coordinate)", spec.reference_columns);
-  visit("reference_weights", "its column of weights (none)", spec.reference_weights);
+  visit("reference_weights", "its column of weights, or none (one that is named so)", spec.reference_weights);
+  visit("reference_log_weights", "its column of logarithms of weights", spec.reference_log_weights);
+  visit("reference_header", "true or false: whether its first row names the columns", spec.reference_header);
+  visit("reference_axes", "the order of an array's axes (chains,draws,dim)", spec.reference_axes);
+  visit("reference_member", "the array of a .npz file, or the file of an archive", spec.reference_member);
+  visit("reference_by_place", "match its columns in order, whatever their names (false)", spec.reference_by_place);
   visit("reference_steps", "the most steps of the mala run; 0 makes none (up to 2048)", spec.reference_steps);
   visit("beta", "the order of w_beta (the target's tail exponent)", spec.beta);
   visit("moment_order", "s in m_s (2)", spec.moment_order);
@@ -53,6 +62,20 @@ inline constexpr std::array<std::pair<std::string_view, std::string_view>, 5> sw
     {"max_steps", "run each cell until it has settled, for at most this many steps"},
     {"bias_share", "tune each cell's step to a stationary bias of this share of epsilon"},
 }};
+
+/// Whether a run or a sweep has such a key at the top.
+[[nodiscard]] inline bool is_top_level_key(std::string_view name) {
+  bool found = std::ranges::contains(sweep_keys, name, [](const auto& key) { return key.first; });
+  const Spec spec;
+  for_each_key(spec, [&](std::string_view key, std::string_view, const auto&) { found |= key == name; });
+  return found;
+}
+
+/// TOML puts every key below a table's heading into that table.
+[[noreturn]] inline void refuse_key_under(std::string_view table, std::string_view key) {
+  throw InputError(
+      fmt::format("{0} stands under [{1}], which makes it {1}.{0}; move it above the first table", key, table));
+}
 
 inline constexpr std::array<std::string_view, 3> required_keys{"potential", "steps", "step_size"};
 inline constexpr std::array<std::string_view, 4> component_keys{"potential", "scheme", "init", "preconditioner"};

@@ -1,6 +1,7 @@
 #include "io/stan_csv.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "io/text_number.hpp"
@@ -51,28 +52,30 @@ double rows_before_draws(const StanSettings& settings) {
 
 }  // namespace
 
-std::string_view rows_to_read(std::string_view text, const TextLayout& layout) {
-  const std::string_view rows(layout.first_rows[0].text.begin(), text.end());
-  const StanSettings settings({text.begin(), rows.begin()});
-  if (settings.text("stan_version_major").empty()) return rows;
+std::string_view rows_to_read(std::string_view above, std::string_view rows, Dialect dialect) {
+  if (!above.contains(stan_signature)) return rows;
 
-  // The mark is trusted over the count, which is wrong once someone has added or deleted rows.
-  double early_rows = rows_before_draws(settings);
-  const std::size_t mark = early_rows > 0 ? text.find("# Adaptation terminated") : std::string_view::npos;
-  const char* start = rows.begin();
-  if (mark != std::string_view::npos) {
-    start = std::max(start, &text[mark]);
-    early_rows = 0;
+  // The mark is trusted over the settings: RStan's can be wrong, and so is the count once rows are added or deleted.
+  constexpr std::string_view end_of_warm_up = "# Adaptation terminated";
+  const std::size_t mark = above.contains(end_of_warm_up) ? 0 : rows.find(end_of_warm_up);
+  const bool is_marked = mark != std::string_view::npos && !rows.substr(0, mark).contains(stan_signature);
+  const double early_rows = is_marked ? 0 : rows_before_draws(StanSettings(above));
+  if (is_marked && mark > 0) {
+    const std::size_t second = rows.find(end_of_warm_up, mark + 1);
+    if (second != std::string_view::npos && !rows.substr(0, second).contains(stan_signature)) {
+      throw TextError(&rows[second],
+                      "a second warm-up ends here, and no comment shows where it began; name the chains' own files");
+    }
   }
-  TextCursor cursor({start, text.end()}, layout.dialect);
+  TextCursor cursor(rows.substr(is_marked ? mark : 0), dialect);
   for (std::int64_t passed = 0; double(passed) < early_rows && cursor.start_row(); ++passed) cursor.skip_row();
   if (!cursor.start_row()) throw InputError("it has warm-up rows but no draws; let Stan finish sampling");
 
   const std::string_view last_line = rows.substr(rows.find_last_of("\r\n") + 1);
-  if (TextCursor(last_line, layout.dialect).start_row()) {
+  if (TextCursor(last_line, dialect).start_row()) {
     throw TextError(last_line.data(), "Stan stopped while writing this row; delete it, or end the line if it is whole");
   }
-  return {cursor.position(), text.end()};
+  return {cursor.position(), rows.end()};
 }
 
 }  // namespace mixula::io

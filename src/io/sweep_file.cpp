@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "input/checks.hpp"
+#include "io/file_list.hpp"
 #include "io/settings.hpp"
 #include "io/spec_file.hpp"
 #include "io/spec_keys.hpp"
@@ -53,7 +54,7 @@ std::string label_of(const toml::node& node) {
 
 void take_paths_from(const std::filesystem::path& folder, const std::string& key, toml::node& node) {
   if (node.is_string() && std::ranges::contains(io::path_keys, key) && !node.ref<std::string>().empty()) {
-    node.ref<std::string>() = (folder / node.ref<std::string>()).string();
+    node.ref<std::string>() = io::taken_from(folder, node.ref<std::string>());
   }
   if (toml::table* table = node.as_table()) {
     for (auto&& [member, value] : *table) take_paths_from(folder, fmt::format("{}.{}", key, member.str()), value);
@@ -111,6 +112,7 @@ void read_convergence(const toml::node& node, Convergence& convergence) {
     } else if (key == "epsilon") {
       io::read_value("convergence.epsilon", value, convergence.epsilon);
     } else {
+      if (io::is_top_level_key(key)) io::refuse_key_under("convergence", key);
       refuse_unknown("key of convergence", key, {"metric", "epsilon"});
     }
   }
@@ -165,6 +167,9 @@ Sweep read_sweep(toml::table& table, const std::filesystem::path& folder, const 
     component->insert("name", io::label_of({axis.key, axis.values.front()}));
   }
   read_sweep_keys(table, sweep);
+  const bool sweeps_init =
+      std::ranges::contains(sweep.axes, "init", [](const Axis& axis) { return subject_of(axis.key); });
+  if (sweep.base.init.name == "file" && !sweeps_init && !table.contains("chains")) sweep.base.chains = 0;
   return sweep;
 }
 
@@ -177,7 +182,7 @@ void require_keys(const toml::table& table, const Sweep& sweep) {
   if (!has("potential")) absent.emplace_back("potential");
   if (!has("steps") && !has("max_steps")) absent.emplace_back("steps or max_steps");
   if (!has("step_size") && !has("bias_share")) absent.emplace_back("step_size or bias_share");
-  if (!absent.empty()) throw InputError(fmt::format("set {} in the spec or with flags", fmt::join(absent, ", ")));
+  io::require_set(table, absent);
   if (has("step_size") && has("bias_share") && !sweep.base.auto_step_size) {
     throw InputError("step_size and bias_share both set the step; keep one of them");
   }

@@ -7,6 +7,7 @@
 #include <functional>
 #include <utility>
 
+#include "io/conventions.hpp"
 #include "io/text_number.hpp"
 
 namespace mixula::io {
@@ -27,11 +28,6 @@ bool is_no_name(const Cell& cell) {
 /// pandas calls its index "Unnamed: 0" once a file has been read and written again.
 bool heads_index(std::string_view name) { return name.empty() || name.starts_with("Unnamed: 0"); }
 
-bool is_bookkeeping(std::string_view name) {
-  constexpr std::array<std::string_view, 3> of_posterior{".chain", ".iteration", ".draw"};
-  return name.ends_with("__") || name.starts_with("Unnamed: 0") || std::ranges::contains(of_posterior, name);
-}
-
 std::size_t filled_width(const Row& row) {
   return row.cells.rend() - std::find_if(row.cells.rbegin(), row.cells.rend(), is_filled);
 }
@@ -47,23 +43,35 @@ std::string name_in(const Cell& cell) {
   return name;
 }
 
-/// The last comment above a row, if it has a name for each column: numpy.savetxt writes its header so.
-std::vector<Cell> names_in_comment(const Row& row, char delimiter, std::size_t columns) {
-  std::string_view comment = row.gap.substr(0, row.gap.find_last_not_of(" \t\r\n") + 1);
-  comment.remove_prefix(comment.find_last_of("\r\n") + 1);
-  if (!comment.starts_with('#')) return {};
-  const auto is_word = [](const Cell& cell) { return is_name(cell) && (cell.quoted || !cell.text.contains(' ')); };
-  for (const char between : {delimiter, ',', ' '}) {
-    std::optional<Row> names = TextCursor(comment.substr(1), {between}).take_row();
-    if (names && names->cells.size() == columns && std::ranges::all_of(names->cells, is_word)) return names->cells;
+/// The last comment above a row that has a name for each column, as numpy.savetxt, Cobaya and CosmoSIS write their
+/// headers. Cut by spaces, a remark can pass for one, so the file's own delimiter is tried first.
+std::optional<Row> header_in_comments(const Row& row, char delimiter, std::size_t columns) {
+  const auto is_word = [](const Cell& cell) {
+    return is_name(cell) && (cell.quoted || cell.text.find_first_of(" =") == std::string_view::npos);
+  };
+  for (const char between : {delimiter, ',', '\t', ' '}) {
+    for (std::string_view above = row.gap; above.contains('#');) {
+      above = above.substr(0, above.find_last_not_of(" \t\r\n") + 1);
+      const std::string_view line = above.substr(above.find_last_of("\r\n") + 1);
+      above.remove_suffix(line.size());
+      if (!line.starts_with('#')) continue;
+      std::optional<Row> names =
+          TextCursor(line.substr(std::min(line.find_first_not_of('#'), line.size())), {between}).take_row();
+      if (names && names->cells.size() == columns && std::ranges::all_of(names->cells, is_word)) return names;
+    }
   }
-  return {};
+  return std::nullopt;
 }
 
 /// Judges the rows at the top by the columns in which the rest of the sample has numbers.
 class HeaderSearch {
  public:
-  explicit HeaderSearch(const TextSample& sample) : rows_(sample.rows), width_(sample.width), numeric_(width_) {
+  HeaderSearch(const TextSample& sample, const FileOptions& options)
+      : options_(options),
+        delimiter_(sample.dialect.delimiter),
+        rows_(sample.rows),
+        width_(sample.width),
+        numeric_(width_) {
     std::vector<int> numbers_over_words(width_);
     const std::ptrdiff_t usual_rows = std::ranges::count_if(rows_, [&](const Row& row) { return is_usual(row); });
     bool may_be_header = usual_rows > 1;
@@ -86,12 +94,19 @@ class HeaderSearch {
 
   [[nodiscard]] std::optional<std::size_t> find_header() const {
     std::optional<std::size_t> header;
+    if (options_.header == false) return header;
     for (std::size_t i = 0; i < first_data_; ++i) {
       if (names_every_column(rows_[i]) && (!header || follows_gap(rows_[i]))) header = i;
     }
     if (!header && first_data_ > 0) {
       const std::size_t above = first_data_ - 1;
-      if (names_some_columns(rows_[above]) || omits_row_labels(above) || has_numbers_for_names(above)) header = above;
+      const bool is_told = options_.header == true && fills_columns(rows_[above]);
+      if (is_told || names_some_columns(rows_[above]) || omits_row_labels(above) || has_numbers_for_names(above))
+        header = above;
+    }
+    if (!header && options_.header == true && first_data_ < rows_.size()) {
+      if (header_in_comments(rows_[first_data_], delimiter_, data_width_)) return header;
+      header = first_data_;
     }
     if (!header && first_data_ < rows_.size() && has_numbers_for_names(first_data_)) header = first_data_;
     if (header) refuse_data_above(*header);
@@ -174,7 +189,7 @@ class HeaderSearch {
   /// A header such as pandas' 0,1,2, which only its contrast with the rows below can tell from data.
   [[nodiscard]] bool has_numbers_for_names(std::size_t i) const {
     const Row& row = rows_[i];
-    if (!fits(row) || i + 1 == rows_.size()) return false;
+    if (options_.header || !fits(row) || i + 1 == rows_.size()) return false;
     std::vector<std::size_t> numbered;
     bool counts_up = true;
     bool only_header_quoted = true;
@@ -201,9 +216,8 @@ class HeaderSearch {
     const bool contrasts = counts_up && telling && std::ranges::all_of(numbered, holds_floats);
     if (like_pandas == contrasts) return contrasts;
     throw TextError(row.text.data(),
-                    fmt::format("{0} could be a header of numbers or a row of data; delete it or use words if it is a "
-                                "header, and write its {1} as {1}e0 if it is data",
-                                excerpt(row.text), row.cells[numbered[0]].text));
+                    fmt::format("{} could be a header of numbers or a row of data; set {} to true or false",
+                                excerpt(row.text), options_.name_of("header")));
   }
 
   void refuse_data_above(std::size_t header) const {
@@ -219,11 +233,15 @@ class HeaderSearch {
       if (!numeric_[j] || is_finite_number(row.cells[j].text)) continue;
       cause = fmt::format("column {} (counting from 0) holds {}", j, excerpt(row.cells[j].text));
     }
-    throw TextError(row.text.data(), fmt::format("{} is neither a header nor a row of data, since {}; mend it, give "
-                                                 "each column a name in words, or put '# ' before a title",
-                                                 excerpt(row.text), cause));
+    throw TextError(
+        row.text.data(),
+        fmt::format(
+            "{} is neither a header nor a row of data, since {}; mend it, put '# ' before a title, or set {} to true",
+            excerpt(row.text), cause, options_.name_of("header")));
   }
 
+  const FileOptions& options_;
+  char delimiter_;
   Rows rows_;
   std::size_t width_;
   std::vector<bool> numeric_;
@@ -238,7 +256,7 @@ std::string TextLayout::column_label(std::size_t column) const {
   return fmt::format("column {} (counting from 0)", column);
 }
 
-TextLayout find_layout(const TextSample& sample) {
+TextLayout find_layout(const TextSample& sample, const FileOptions& options) {
   const Rows rows = sample.rows;
   if (rows.empty()) throw InputError("it has no rows");
   if (sample.width == 0) {
@@ -249,7 +267,7 @@ TextLayout find_layout(const TextSample& sample) {
                                                  "with commas, semicolons, tabs or spaces between them",
                                                  excerpt(row.text)));
   }
-  const HeaderSearch search(sample);
+  const HeaderSearch search(sample, options);
   const std::optional<std::size_t> header = search.find_header();
   TextLayout layout{.dialect = sample.dialect, .most_cells = sample.width};
   layout.first_rows = rows.subspan(header ? *header + 1 : search.pass_titles());
@@ -260,8 +278,14 @@ TextLayout find_layout(const TextSample& sample) {
     names = rows[*header].cells;
     names.resize(filled_width(rows[*header]));
     if (search.omits_row_labels(*header)) names.insert(names.begin(), Cell{});
-  } else {
-    names = names_in_comment(layout.first_rows[0], sample.dialect.delimiter, search.data_width());
+    // A header of numbers could come again as a row of data.
+    if (!std::ranges::all_of(rows[*header].cells, is_no_name)) layout.header = rows[*header].text;
+  } else if (const std::optional<Row> comment =
+                 options.header == false
+                     ? std::nullopt
+                     : header_in_comments(layout.first_rows[0], sample.dialect.delimiter, search.data_width())) {
+    names = comment->cells;
+    layout.header = comment->text;
   }
   layout.named = !names.empty();
   layout.columns.resize(std::max(names.size(), search.data_width()));
@@ -269,7 +293,7 @@ TextLayout find_layout(const TextSample& sample) {
     const auto has_content = [&](const Row& row) { return j < row.cells.size() && is_filled(row.cells[j]); };
     const bool is_spacer = !is_filled(names[j]) && std::ranges::none_of(layout.first_rows, has_content);
     const bool is_index = j == 0 && (heads_index(names[j].text) || names[j].text == "#");
-    layout.columns[j] = {name_in(names[j]), !is_spacer && !is_index && !is_bookkeeping(names[j].text)};
+    layout.columns[j] = {name_in(names[j]), !is_spacer && !is_index && !is_never_data(names[j].text)};
   }
   return layout;
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "io/column_choice.hpp"
+#include "io/file_options.hpp"
 #include "io/text_dialect.hpp"
 
 namespace mixula::io {
@@ -13,6 +14,7 @@ namespace mixula::io {
 struct TextLayout {
   Dialect dialect;
   bool named = false;
+  std::string_view header{};  ///< Its line, by which a second file can be told within this one; or empty.
   std::vector<Column> columns{};
   std::size_t most_cells = 0;         ///< In a row. Those beyond `columns` have to be empty.
   std::span<const Row> first_rows{};  ///< The rows of data that the sample holds; at least one.
@@ -22,6 +24,6 @@ struct TextLayout {
 };
 
 /// Throws InputError if there are no data, and TextError for a row that could be data but is not all there.
-[[nodiscard]] TextLayout find_layout(const TextSample& sample);
+[[nodiscard]] TextLayout find_layout(const TextSample& sample, const FileOptions& options);
 
 }  // namespace mixula::io

@@ -144,8 +144,11 @@ Reading GaussianFits::bures_bound(const MomentFit& sample, double risk, bool ref
 
 GaussianFits::Squared GaussianFits::squared_bures(const MomentFit& sample, double risk, bool reference_is_random,
                                                   bool is_bound) {
-  if (std::string why = obstacle(sample); !why.empty()) return {{.method = std::move(why)}};
-  if (!sample.whitening()) return {{.method = singular_sample}};
+  // The distance needs no inverse, so it holds for points on a simplex too.
+  const bool varies = !is_bound && std::min(trace(sample.moments.covariance), trace(reference_.moments.covariance)) > 0;
+  if (std::string why = obstacle(sample); !why.empty() && !(varies && why.ends_with("singular")))
+    return {{.method = why}};
+  if (!varies && !sample.whitening()) return {{.method = singular_sample}};
   if (!spectrum_) spectrum_ = positive_spectrum(reference_.moments.covariance);
   const auto root = [](double x) { return std::sqrt(x); };
   const auto inverse_root = [](double x) { return 1 / std::sqrt(x); };

@@ -142,8 +142,7 @@ void check_metrics(const std::vector<std::string>& names, const Spec& spec, cons
     const Input input = metric_named(name).input;
     require(std::ranges::count(names, name) == 1, "metrics", name, "is listed twice");
     require(problem != nullptr || (input != Input::potential && input != Input::gradients && input != Input::history),
-            "metrics", name,
-            "needs a potential and its chains; use mixula run, with the sample as init.path and steps = 0");
+            "metrics", name, "needs a potential and its chains; use mixula measure or mixula run");
     require(spec.dim <= most_fitted_dim || (input != Input::covariance && input != Input::reference_moments), "metrics",
             name, fmt::format("needs a covariance, which is fitted up to dim = {}", most_fitted_dim));
   }

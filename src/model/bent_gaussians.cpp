@@ -82,6 +82,7 @@ Target gaussian(Parameters& parameters, Request& request) {
   const std::vector<double>& given = parameters.list("mean", 0.0);
   if (given.size() > 1) parameters.imply_dim("mean", Index(given.size()), request.dim);
   const Index dim = request.known_dim();
+  parameters.require_one_or_each("mean", dim, "coordinates");
 
   const auto is_uniform = [](const auto& values) { return std::ranges::min(values) == std::ranges::max(values); };
   if (covariance.rows == 1 && is_uniform(covariance.values) && is_uniform(given)) {

@@ -11,6 +11,7 @@
 
 #include "input/host_memory.hpp"
 #include "io/table.hpp"
+#include "model/responses.hpp"
 
 namespace mixula::model {
 namespace {
@@ -31,15 +32,14 @@ void standardise(const Parameters& parameters, Dense& columns, const std::vector
 
 }  // namespace
 
-Design read_design(Parameters& parameters) {
+Design read_design(Parameters& parameters, bool is_binary) {
   const std::string& file = parameters.text("data");
   const std::vector<std::string> response = parameters.columns("response");
   parameters.require(response.size() == 1, "response", "must name one column");
   const std::vector<std::string> chosen = parameters.columns("predictors");
   parameters.require(!std::ranges::contains(chosen, response.front()), "predictors", "must not include the response");
-  io::Table outcomes = io::read_table(file, {.columns = response, .except = {}});
-  parameters.require(outcomes.columns == 1, "response", "must name one column");
-  io::Table table = io::read_table(file, {.columns = chosen, .except = response});
+  io::Table table = io::read_table(file, {.columns = chosen, .except = response}, parameters.file_options(), response);
+  parameters.require(table.labels.size() == 1, "response", "must name one column");
   parameters.require(table.rows <= std::numeric_limits<int>::max(), "data", "has more than 2^31 rows");
   constexpr double working_copies = 4;
   require_host_memory(working_copies * 8 * double(table.rows) * double(table.columns + 2),
@@ -48,7 +48,13 @@ Design read_design(Parameters& parameters) {
   for (Index j = Index(table.names.size()); j < table.columns; ++j)
     table.names.push_back(fmt::format("predictor {}", j));
 
-  Design design{{table.rows, table.columns, std::move(table.values)}, std::move(outcomes.values), table.names};
+  Design design{{table.rows, table.columns, std::move(table.values)}, {}, table.names};
+  design.responses = is_binary ? binary_responses(parameters, table.labels.front(), design.note)
+                               : real_responses(parameters, table.labels.front());
+  if (chosen.empty() && !table.left_out.empty()) {
+    design.note += fmt::format("{}left out {}", design.note.empty() ? "" : "; ", io::listed_briefly(table.left_out));
+  }
+  if (!design.note.empty()) design.note = file + ": " + design.note;
   if (parameters.flag("standardise", false)) standardise(parameters, design.predictors, design.names);
   if (!parameters.flag("intercept", true)) return design;
   Dense widened{table.rows, table.columns + 1};

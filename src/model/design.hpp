@@ -14,10 +14,11 @@ struct Design {
   Dense predictors;
   std::vector<double> responses;
   std::vector<std::string> names;  ///< Of the predictors.
+  std::string note{};
 };
 
 /// Reads the file that the parameters name, standardises it on request, and puts any intercept first.
-[[nodiscard]] Design read_design(Parameters& parameters);
+[[nodiscard]] Design read_design(Parameters& parameters, bool is_binary);
 
 /// The triangular reduction of the predictors with the responses as a last column.
 [[nodiscard]] Dense reduction_of(const Design& design);

@@ -53,7 +53,7 @@ void draw_start(Device& device, const Problem& problem, const Matrix& out, Index
     for (Index done = 0; done < out.rows;) {
       const Index first = (first_chain + done) % start.sample->rows;
       const Matrix rows = out.row_range(done, std::min(out.rows - done, start.sample->rows - first));
-      upload(device, std::span(start.sample->values).subspan(first * out.columns, rows.size()), rows);
+      start.sample->copy_rows(device, first, rows);
       done += rows.rows;
     }
     return;

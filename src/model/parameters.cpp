@@ -6,6 +6,8 @@
 #include <cmath>
 
 #include "input/checks.hpp"
+#include "io/spec_keys.hpp"
+#include "io/text_number.hpp"
 
 namespace mixula::model {
 namespace {
@@ -17,7 +19,16 @@ bool lists(const CatalogEntry& entry, std::string_view name) { return std::range
 Parameters::Parameters(std::string_view owner, Component& component, const CatalogEntry& entry)
     : owner_(owner), entry_(&entry), component_(&component) {
   for (const auto& [name, parameter] : component.parameters) {
-    if (!lists(entry, name) && !(lists(entry, any_name) && parameter.texts.empty())) {
+    if (!lists(entry, name) && lists(entry, any_name)) {
+      std::vector<std::string_view> own = entry.parameters;
+      std::erase(own, any_name);
+      if (!parameter.texts.empty() && io::is_finite_number(parameter.texts.front())) static_cast<void>(numbers(name));
+      require(
+          parameter.texts.empty(), name,
+          fmt::format("besides {}, {} takes only numbers and lists of them{}", fmt::join(own, " and "), entry.name,
+                      name == "data" ? "; list the data under keys of your own, or use the potential regression" : ""));
+    } else if (!lists(entry, name)) {
+      if (io::is_top_level_key(name)) io::refuse_key_under(owner, name);
       refuse_unknown(fmt::format("key of {} {}:", owner, entry.name), name, entry.parameters);
     }
     require(!parameter.values.empty() || !parameter.texts.empty(), name, "must not be empty");
@@ -58,14 +69,21 @@ const std::vector<double>& Parameters::list(const std::string& name, const Param
 
 std::vector<double> Parameters::each(const std::string& name, double fallback, Index count, std::string_view counted) {
   std::vector<double> values = list(name, fallback);
-  require(values.size() == 1 || Index(values.size()) == count, name,
-          fmt::format("must be one number, or one for each of the {} {}", count, counted));
+  require_one_or_each(name, count, counted);
   values.resize(count, values.front());
   return values;
 }
 
+void Parameters::require_one_or_each(const std::string& name, Index count, std::string_view counted) const {
+  require(!given(name).is_list || std::ssize(given(name).values) == count, name,
+          fmt::format("must be one number without brackets, or one for each of the {} {}", count, counted));
+}
+
 const Parameter& Parameters::numbers(const std::string& name) const {
-  require(given(name).texts.empty() && !given(name).is_flag, name, "must be a number");
+  const std::vector<std::string>& texts = given(name).texts;
+  require(texts.empty() || !io::is_finite_number(texts.front()), name,
+          "must be a number, and the quotes make it text; remove them");
+  require(texts.empty() && !given(name).is_flag, name, "must be a number");
   return given(name);
 }
 
@@ -85,6 +103,15 @@ std::vector<std::string> Parameters::columns(const std::string& name) const {
   std::vector<std::string> names = given(name).texts;
   for (const double number : given(name).values) names.push_back(fmt::format("{}", number));
   return names;
+}
+
+io::FileOptions Parameters::file_options() const {
+  io::FileOptions options{
+      .axes = has("axes") ? text("axes") : "", .member = has("member") ? text("member") : "", .prefix = owner_ + "."};
+  if (!has("header")) return options;
+  require(given("header").is_flag, "header", "must be true or false");
+  options.header = given("header").values.front() != 0;
+  return options;
 }
 
 std::map<std::string, std::vector<double>> Parameters::unlisted() const {

@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "io/file_options.hpp"
+
 namespace mixula::model {
 
 /// Among an entry's parameters, stands for names of the user's own.
@@ -31,6 +33,8 @@ class Parameters {
   /// `count` values, from a list of that many or from one number. `counted` says what they are for.
   [[nodiscard]] std::vector<double> each(const std::string& name, double fallback, Index count,
                                          std::string_view counted);
+  /// Refuses a list of one where `count` are needed: it is more likely cut short than meant for all.
+  void require_one_or_each(const std::string& name, Index count, std::string_view counted) const;
   /// A number, a list or a matrix, which must be set.
   [[nodiscard]] const Parameter& numbers(const std::string& name) const;
   /// It must be set.
@@ -39,6 +43,8 @@ class Parameters {
   [[nodiscard]] const std::string& choice(const std::string& name, const std::vector<std::string_view>& choices);
   /// Names or numbers of a file's columns; empty if not set.
   [[nodiscard]] std::vector<std::string> columns(const std::string& name) const;
+  /// How the file is to be read: `header`, `axes` and `member`.
+  [[nodiscard]] io::FileOptions file_options() const;
   /// The parameters that the entry does not list.
   [[nodiscard]] std::map<std::string, std::vector<double>> unlisted() const;
 

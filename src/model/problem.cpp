@@ -38,6 +38,8 @@ void check_values(const Spec& spec) {
 ChainOptions Problem::chain_options() const { return chain_options_of(spec); }
 
 Problem resolve(Spec spec) {
+  const bool takes_every_row = spec.chains == 0 && spec.init.name == "file";
+  if (takes_every_row) spec.chains = std::max<Index>(spec.superchain_size, 1);
   check_values(spec);
   spec.measure_at = measuring_steps(spec);
   Target target = make_target(spec.potential, spec.dim, samples_rows(spec.scheme));
@@ -48,6 +50,10 @@ Problem resolve(Spec spec) {
   TargetLaws laws = tabulate_laws(target, spec.potential, spec.dim);
   Start start = make_start(spec.init, target, spec.dim, laws.coordinate_sd);
   spec.beta = spec.beta.value_or(std::clamp(target.tail_exponent, 1.0, max_transport_order));
+  if (takes_every_row) {
+    spec.chains = std::max<Index>(start.sample->rows - spec.first_chain, 1);
+    check_values(spec);
+  }
   if (start.sample) {
     require(spec.first_chain + spec.chains <= start.sample->rows, "chains", spec.chains,
             fmt::format("init.path has {} rows, and each chain needs its own", start.sample->rows));

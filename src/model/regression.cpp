@@ -44,12 +44,6 @@ Target logistic(Parameters& parameters, Design design, const WeightPrior& prior)
   for (const char* name : {"sigma", "sigma_prior", "sigma_prior_scale"}) {
     parameters.forbid(name, "only family = linear takes it");
   }
-  const auto odd = std::ranges::find_if(design.responses, [](double y) { return y != 0 && y != 1; });
-  if (odd != design.responses.end()) {
-    parameters.require(false, "response",
-                       fmt::format("family = logistic needs 0 or 1, but data row {} has {}",
-                                   odd - design.responses.begin() + 1, *odd));
-  }
   if (prior.inverse_scale == 0) {
     require_independent(parameters, design, reduction_of(design));
     require_proper(parameters, !is_separated(design), "the predictors separate some responses perfectly");
@@ -113,7 +107,9 @@ Target regression(Parameters& parameters, Request& request) {
   static_cast<void>(parameters.text("family"));
   const bool is_linear = parameters.choice("family", {"logistic", "linear"}) == "linear";
   const WeightPrior prior = read_prior(parameters);
-  Design design = read_design(parameters);
+  if (is_linear) parameters.forbid("success", "only family = logistic takes it");
+  Design design = read_design(parameters, !is_linear);
+  std::string note = std::move(design.note);
   const Index rows = design.predictors.rows;
   std::vector<std::string> names = design.names;
   if (is_linear && !parameters.has("sigma")) names.emplace_back("log_sigma");
@@ -125,6 +121,7 @@ Target regression(Parameters& parameters, Request& request) {
   const Index rows_read = is_linear && !request.samples_rows ? std::min(rows, request.dim) : rows;
   target.functor.cost = double(rows_read) * double(2 * request.dim + 30);
   target.data_rows = rows;
+  target.note = std::move(note);
   target.coordinate_names = std::move(names);
   return target;
 }

@@ -12,8 +12,7 @@ namespace {
 
 std::vector<double> read_position(Parameters& parameters, const std::string& name, Index dim) {
   const std::vector<double>& position = parameters.list(name, 0.0);
-  parameters.require(position.size() == 1 || Index(position.size()) == dim, name,
-                     fmt::format("must be one number or dim = {} of them", dim));
+  parameters.require_one_or_each(name, dim, "coordinates");
   return position;
 }
 
@@ -38,17 +37,21 @@ Start exact_draws(Parameters& /*parameters*/, const Target& target, Index /*dim*
 }
 
 Start file(Parameters& parameters, const Target& target, Index dim, double /*width*/) {
-  io::SampleTable given = io::read_sample({parameters.text("path"), parameters.columns("columns")});
-  given.align_with(target.coordinate_names);
-  io::Table& table = given.points;
-  parameters.require(table.columns == dim, "path", fmt::format("it has {} columns, but dim = {}", table.columns, dim));
-  const auto sample = std::make_shared<Dense>(Dense{table.rows, dim, std::move(table.values)});
-  std::vector<double> mean = column_means(*sample);
-  std::vector<double> reach(dim);
-  for (Index i = 0; i < sample->rows; ++i) {
-    for (Index j = 0; j < dim; ++j) reach[j] = std::max(reach[j], std::abs((*sample)(i, j) - mean[j]));
-  }
-  return {.mean = std::move(mean), .sigma = std::ranges::max(reach) / 3, .sample = sample};
+  const auto column = [&](const std::string& name) {
+    const std::vector<std::string> entries = parameters.columns(name);
+    parameters.require(entries.size() <= 1, name, "must name one column");
+    return entries.empty() ? "" : entries.front();
+  };
+  const io::FileOptions options = parameters.file_options();
+  const SampleFile request{parameters.text("path"), parameters.columns("columns"),
+                           column("weights"),       column("log_weights"),
+                           options.header,          options.axes,
+                           options.member,          parameters.has("by_place") && parameters.flag("by_place", false)};
+  io::SampleTable given = io::read_sample(request, {options.prefix, {target.coordinate_names}, true});
+  parameters.require(given.points.columns == dim, "path",
+                     fmt::format("it has {} columns, but dim = {}{}", given.points.columns, dim, given.if_transposed));
+  const auto sample = std::make_shared<StartFile>(std::move(given));
+  return {.mean = sample->mean, .sigma = sample->reach / 3, .sample = sample};
 }
 
 struct StartRow {
@@ -61,7 +64,10 @@ const std::vector<StartRow>& start_table() {
       {{"gaussian", "N(mean, sigma^2 I); by default N(0, I/L)", {"sigma", "relative_sigma", "mean"}}, gaussian_start},
       {{"point", "every chain at one point; by default the origin", {"at"}}, point},
       {{"target", "exact draws from the target"}, exact_draws},
-      {{"file", "chain i at row i of a .npy or text file", {"path", "columns"}}, file},
+      {{"file",
+        "chain i at row i of a .npy or text file",
+        {"path", "columns", "weights", "log_weights", "header", "axes", "member", "by_place"}},
+       file},
   };
   return rows;
 }

@@ -5,6 +5,7 @@
 
 #include <vector>
 
+#include "model/start_file.hpp"
 #include "model/target.hpp"
 
 namespace mixula::model {
@@ -15,7 +16,7 @@ struct Start {
   bool from_target = false;
   std::vector<double> mean;  ///< One value for every coordinate, or one for each.
   double sigma = 0;
-  std::shared_ptr<const Dense> sample{};
+  std::shared_ptr<const StartFile> sample{};
 
   [[nodiscard]] double mean_of(Index coordinate) const { return mean[mean.size() == 1 ? 0 : coordinate]; }
   [[nodiscard]] bool has_identical_coordinates() const;

@@ -32,7 +32,7 @@ const std::vector<TargetRow>& target_table() {
       {{"regression",
         "the posterior of a logistic or linear model",
         {"data", "family", "response", "predictors", "intercept", "standardise", "prior", "prior_scale", "q", "sigma",
-         "sigma_prior", "sigma_prior_scale"}},
+         "sigma_prior", "sigma_prior_scale", "success", "header", "axes", "member"}},
        regression,
        true},
       {{"radial", "a formula in r", {"energy", any_name}}, radial_formula},

@@ -51,6 +51,7 @@ struct Target {
   std::shared_ptr<const MixtureLaw> mixture{};
   Index data_rows = 0;
   std::vector<std::string> coordinate_names{};
+  std::string note{};  ///< How its data were read.
   bool gradient_is_unchecked = false;
 
   [[nodiscard]] bool has_profile() const { return radial || separable; }

@@ -10,11 +10,14 @@
 
 namespace mixula {
 
-io::SampleTable read_reference(const Spec& spec) {
-  io::SampleTable file = io::read_sample({spec.reference, spec.reference_columns, spec.reference_weights});
+io::SampleTable read_reference(const Spec& spec, const io::Coordinates& wanted) {
+  io::SampleTable file =
+      io::read_sample({spec.reference, spec.reference_columns, spec.reference_weights, spec.reference_log_weights,
+                       spec.reference_header, spec.reference_axes, spec.reference_member, spec.reference_by_place},
+                      {"reference_", wanted});
   require(file.points.columns == spec.dim, "reference", spec.reference.string(),
-          fmt::format("it has {} rows of {} coordinates, but dim = {}; choose among them with reference_columns",
-                      file.points.rows, file.points.columns, spec.dim));
+          fmt::format("it has {} rows of {} coordinates, but dim = {}; choose among them with reference_columns{}",
+                      file.points.rows, file.points.columns, spec.dim, file.if_transposed));
   return file;
 }
 
@@ -29,17 +32,24 @@ std::vector<std::string> reference_notes(const model::Problem& problem) {
       fmt::join(users, ", "), plan.chains, plan.most_steps)};
 }
 
-ReferenceSource::ReferenceSource(const model::Problem& problem)
-    : problem_(&problem), rows_(problem.spec.chains), notes_(reference_notes(problem)) {
+ReferenceSource::ReferenceSource(const model::Problem& problem, io::Coordinates measured)
+    : problem_(&problem), rows_(problem.spec.chains), notes_{problem.target.note} {
   const Spec& spec = problem.spec;
+  if (const auto& start = problem.start.sample) {
+    notes_.push_back(start->table.note);
+    if (measured.names.empty()) measured = start->table.coordinates;
+  }
+  if (!problem.target.coordinate_names.empty()) measured = {problem.target.coordinate_names};
   if (!spec.reference.empty()) {
-    file_ = read_reference(spec);
+    file_ = read_reference(spec, measured);
     rows_ = file_->points.rows;
-    file_->align_with(problem.target.coordinate_names);
+    notes_.push_back(file_->note);
   } else if (!problem.target.has_draws()) {
     const ReferencePlan plan = plan_reference_run(problem);
     rows_ = plan.most_steps > 0 ? plan.chains : 0;
   }
+  std::erase(notes_, "");
+  notes_.append_range(reference_notes(problem));
 }
 
 metrics::HeldSide ReferenceSource::make(backend::Device& device, const ranks::Group& group) {

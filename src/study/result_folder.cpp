@@ -8,6 +8,7 @@
 #include "input/checks.hpp"
 #include "io/bench_file.hpp"
 #include "io/checkpoint_header.hpp"
+#include "io/file_list.hpp"
 #include "io/result_files.hpp"
 #include "io/run_record.hpp"
 #include "report/page.hpp"
@@ -75,10 +76,11 @@ void require_unused(const fs::path& out, std::initializer_list<const char*> name
 }
 
 void require_inputs_elsewhere(const Spec& spec, const fs::path& out) {
-  std::vector<fs::path> inputs{spec.reference};
+  std::vector<fs::path> inputs = io::files_named(spec.reference);
   for (const Component* component : {&spec.potential, &spec.init}) {
     for (const auto& [key, parameter] : component->parameters) {
-      if (key == "data" || key == "path") inputs.append_range(parameter.texts);
+      if ((key == "data" || key == "path") && !parameter.texts.empty())
+        inputs.append_range(io::files_named(parameter.texts[0]));
     }
   }
   std::erase(inputs, fs::path());

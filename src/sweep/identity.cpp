@@ -7,6 +7,7 @@
 #include <boost/uuid/name_generator_sha1.hpp>
 #include <nlohmann/json.hpp>
 
+#include "io/file_list.hpp"
 #include "io/included_files.hpp"
 #include "io/mapped_file.hpp"
 #include "io/spec_json.hpp"
@@ -50,8 +51,10 @@ SortedJson settings_of(const Spec& spec, const FileDigests& digests) {
 std::string FileDigests::of(const std::filesystem::path& file, bool is_code) const {
   const std::scoped_lock lock(mutex_);
   std::string& digest = known_[file];
-  if (digest.empty()) digest = digest_of(io::MappedFile(file).bytes()) + (is_code ? io::digest_of_includes(file) : "");
-  return digest;
+  if (!digest.empty()) return digest;
+  std::string all;
+  for (const auto& part : io::files_named(file)) all += digest_of(io::MappedFile(part).bytes());
+  return digest = all + (is_code ? io::digest_of_includes(file) : "");
 }
 
 Identity identify(const Sweep& own, const std::optional<BiasGoal>& goal, const FileDigests& digests,

@@ -129,6 +129,7 @@ void plan_cell(Sweep own, const FileDigests& digests, bool machine_is_swept, Pla
   require(!own.bias_share || !problem.scheme.functor.needs.may_reject, "scheme", spec.scheme.name,
           "has no step bias for bias_share to set; give step_size");
   spec.dim = problem.spec.dim;
+  spec.chains = problem.spec.chains;
   spec.measure_at = problem.spec.measure_at;
   if (!own.step_rule.empty()) {
     spec.step_size = step_by_rule(own.step_rule, spec.dim);

@@ -67,10 +67,10 @@ void fuzz_sample(int choice, std::string_view bytes) {
   const std::array<SampleFile, 4> ways{{{}, {.columns = {"1", "0"}}, {.weights = "1"}, {.columns = {"b", "a"}}}};
   SampleFile file = ways.at(choice);
   file.path = file_holding(bytes);
-  io::SampleTable sample = io::read_sample(file);
+  io::Coordinates reversed = io::read_sample(file).coordinates;
+  std::ranges::reverse(reversed.names);
+  const io::SampleTable sample = io::read_sample(file, {.wanted = reversed});
   const io::Table& table = sample.points;
-  std::vector<std::string> reversed(table.names.rbegin(), table.names.rend());
-  sample.align_with(reversed);
   ensure(table.rows > 0 && table.columns > 0 && std::ssize(table.values) == table.rows * table.columns,
          "the values fill the table");
   ensure(table.names.empty() || std::ssize(table.names) == table.columns, "each column has a name, or none has");
