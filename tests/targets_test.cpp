@@ -119,7 +119,7 @@ TEST(Regression, APosteriorThatCannotBeNormalisedIsRefused) {
   EXPECT_THAT(refusal("logistic", "y,a\n0,1\n0,2\n1,3\n1,4\n"), HasSubstr("separate"));
   EXPECT_THAT(refusal("logistic", "y,a\n0,0\n1,0\n0,0\n1,1\n1,1\n"), HasSubstr("separate"));
   EXPECT_EQ(refusal("logistic", "y,a\n0,1\n1,2\n0,3\n1,4\n"), "(accepted)");
-  EXPECT_THAT(refusal("logistic", "y,a\n0,1\n2,2\n0,3\n"), HasSubstr("data row 2 has 2"));
+  EXPECT_THAT(refusal("logistic", "y,a\n0,1\n1,2\n2,3\n"), HasSubstr("data row 3 has 2"));
   EXPECT_THAT(refusal("linear", "y,a,b\n1,1,2\n5,2,4\n2,3,6\n7,4,8\n3,5,10\n"), HasSubstr("'b' is a combination"));
   EXPECT_THAT(refusal("linear", "y,a\n1,1\n3,2\n5,3\n7,4\n"), HasSubstr("fit it exactly"));
   EXPECT_THAT(refusal("linear", "y,a\n1,1\n3,2\n2,3\n"), HasSubstr("too few"));

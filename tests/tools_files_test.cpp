@@ -108,10 +108,14 @@ TEST_F(ToolsFiles, ADoubtfulOrderOfAxesIsRefusedUntilItIsGiven) {
   EXPECT_THAT(refusal({.path = chain, .axes = "draws,dim"}), HasSubstr("must list 3"));
   EXPECT_THAT(refusal({.path = chain, .axes = "draws,draws,dim"}), HasSubstr("must list 3"));
 
-  const std::string wide = file(array({2, 3}, {1, 2, 3, 10, 20, 30}));
-  EXPECT_THAT(refusal({wide}), HasSubstr("--axes to dim,draws"));
-  EXPECT_THAT(means({.path = wide, .axes = "dim,draws"}), ElementsAre(2, 20));
-  EXPECT_THAT(means({.path = wide, .axes = "chains,draws"}), ElementsAre(11));
+  Numbers ramp(20);
+  std::iota(ramp.begin(), ramp.end(), 1);
+  for (const std::string& wide :
+       {file(array({2, 10}, ramp)), file("1.0 2 3 4 5 6 7 8 9 10\n11 12 13 14 15 16 17 18 19 20\n")}) {
+    EXPECT_THAT(refusal({wide}), HasSubstr("--axes to dim,draws"));
+    EXPECT_THAT(means({.path = wide, .axes = "dim,draws"}), ElementsAre(5.5, 15.5));
+    EXPECT_THAT(means({.path = wide, .axes = "chains,draws"}), ElementsAre(10.5));
+  }
 }
 
 TEST_F(ToolsFiles, EveryOrderOfAxesGivesTheSameRows) {
@@ -205,6 +209,7 @@ TEST_F(ToolsFiles, WeightsAreFoundAndMayBeLogarithms) {
        std::vector<SampleFile>{{fault("weights-ignored/draws.csv")},
                                {.path = fault("log-weights/draws.csv"), .weights = ".log_weight"},
                                {file("mu,weight\n0,3\n4,1\n9,0\n")},
+                               {file("#mu\tLog Weight\n0\t1.0986122886681098\n4\t0\n")},
                                {file("#  weight  minuslogpost  mu  chi2\n 3 5 0 1\n 1 6 4 2\n")},
                                {file("mu,.log_weight\n0,-798.9013877113319\n4,-800\n9,-Inf\n")},
                                {.path = file("mu,k\n0,801.0986122886681\n4,800\n"), .log_weights = "k"}}) {
@@ -306,7 +311,7 @@ TEST_F(ToolsFiles, BookkeepingIsLeftOutAndNamed) {
                            "chain;draw;('posterior', 'mu');('sample_stats', 'energy')\n0;0;1;7\n0;1;3;8\n"}) {
     EXPECT_THAT(means({file(text)}), ElementsAre(2)) << text;
   }
-  EXPECT_THAT(means({file("X,energy,step_size,draw\n1.5,1,2,0.5\n2.5,3,4,1.5\n")}), ElementsAre(2, 2, 3, 1));
+  EXPECT_THAT(means({file("X,energy,post,draw\n1.5,1,2,0.5\n2.5,3,4,1.5\n")}), ElementsAre(2, 2, 3, 1));
 }
 
 TEST_F(ToolsFiles, ALongTableIsRefused) {

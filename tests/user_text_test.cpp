@@ -80,8 +80,8 @@ TEST_F(UserText, ColumnFileAndFolderNamesSurviveARunAndAComparison) {
   expect_only_text();
 
   const fs::path plain = folder.write("plain.csv", "a,b,c,d,e,f\n1,2,3,4,5,6\n2,1,4,3,6,5\n7,7,7,7,7,0\n");
-  static_cast<void>(
-      compare({plain}, {data}, {.metrics = {"sliced_w2"}, .backend = Backend::cpu, .out = out, .force = true}));
+  static_cast<void>(compare({plain}, {.path = data, .by_place = true},
+                            {.metrics = {"sliced_w2"}, .backend = Backend::cpu, .out = out, .force = true}));
   EXPECT_THAT(column_of("metrics.csv", "method"), testing::Contains(HasSubstr(names[1])));
   expect_only_text();
 }

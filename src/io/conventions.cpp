@@ -23,7 +23,7 @@ struct Convention {
   std::string_view tool;
   Role role;
   Evidence evidence;
-  std::vector<std::string_view> names;  ///< A * at either end stands for any text.
+  std::vector<std::string_view> names;  ///< A * at either end is any text. Small letters match capitals too.
 };
 
 const std::vector<Convention>& conventions() {
@@ -41,11 +41,11 @@ const std::vector<Convention>& conventions() {
       {"Stan", draw, none, {"iter__", "draw__"}},
       {"Stan", bookkeeping, none, {"*__"}},
       {"Stan", bookkeeping, Evidence::tool, {"lprior"}},
-      {"any", chain, whole, {"chain", "Chain", "chains", "chain_id"}},
-      {"any", draw, whole, {"draw", "Draw", "iteration", "Iteration", "iter"}},
+      {"any", chain, whole, {"chain", "chains", "chain_id"}},
+      {"any", draw, whole, {"draw", "iteration", "iter"}},
       {"any", warm_up, whole, {"warmup", "warm_up", "is_warmup", ".warmup"}},
-      {"any", weight, sample, {"weight", "weights", "Weight"}},
-      {"any", log_weight, sample, {"log_weight", "log_weights", "logweight", "logwt", "log_w", "logw"}},
+      {"any", weight, sample, {"weight", "weights"}},
+      {"any", log_weight, sample, {"log_weight", "log_weights", "logweight", "logwt"}},
       {"ArviZ",
        bookkeeping,
        sample,
@@ -73,14 +73,15 @@ const std::vector<Convention>& conventions() {
       {"emcee", draw, Evidence::tool, {"step"}},
       {"Cobaya", bookkeeping, sample, {"minuslogpost", "minuslogprior*", "chi2__*"}},
       {"Cobaya", bookkeeping, Evidence::tool, {"chi2"}},
-      {"CosmoSIS", bookkeeping, sample, {"post"}},
-      {"CosmoSIS", bookkeeping, Evidence::tool, {"prior", "like", "old_weight", "old_post"}},
+      {"CosmoSIS", coordinate, sample, {"*--*"}},
+      {"CosmoSIS", bookkeeping, Evidence::tool, {"post", "prior", "like", "old_weight", "old_post"}},
   };
   return table;
 }
 
 bool is_named_by(const Convention& convention, std::string_view name) {
   return std::ranges::any_of(convention.names, [&](std::string_view pattern) {
+    if (pattern.starts_with('*') && pattern.ends_with('*')) return name.contains(pattern.substr(1, pattern.size() - 2));
     if (pattern.starts_with('*')) return name.ends_with(pattern.substr(1));
     return pattern.ends_with('*') ? name.starts_with(pattern.substr(0, pattern.size() - 1)) : name == pattern;
   });
@@ -109,8 +110,11 @@ std::vector<Role> roles_of(const std::vector<std::string>& names,
       // ArviZ's tuples say what they are, and ('posterior', 'lp') is a parameter.
       const std::string name = names[j].starts_with("('") ? ColumnName(names[j]).array : names[j];
       if (name != names[j] && !name.contains('/') && !name.ends_with("__")) continue;
+      std::string plain = lower_case(name);
+      std::ranges::replace(plain, ' ', '_');
       for (const Convention& row : conventions()) {
-        if ((row.evidence == Evidence::tool) != needs_tool || !is_named_by(row, name)) continue;
+        if ((row.evidence == Evidence::tool) != needs_tool) continue;
+        if (!is_named_by(row, name) && !is_named_by(row, plain)) continue;
         const bool needs_values = row.evidence == Evidence::whole || row.evidence == Evidence::counting;
         if (needs_tool ? !tools.contains(row.tool) : needs_values && !values_agree(row.evidence, first_values(j))) {
           continue;
@@ -121,6 +125,11 @@ std::vector<Role> roles_of(const std::vector<std::string>& names,
     }
   }
   return roles;
+}
+
+bool is_from_unweighted_sampler(const std::vector<std::string>& names) {
+  return std::ranges::any_of(
+      names, [](std::string_view name) { return name == "lp__" || name == "diverging" || name == "is_accept"; });
 }
 
 bool is_arviz_group(std::string_view name) {

@@ -28,6 +28,9 @@ enum class Role {
 [[nodiscard]] std::vector<Role> roles_of(const std::vector<std::string>& names,
                                          const std::function<std::vector<double>(std::int64_t)>& first_values);
 
+/// Stan, PyMC and Turing write no weights, so in their files `weight` is as likely a parameter.
+[[nodiscard]] bool is_from_unweighted_sampler(const std::vector<std::string>& names);
+
 [[nodiscard]] bool is_arviz_group(std::string_view name);
 
 /// The names under which regression packages save one of mixula's coefficients, the surest first.

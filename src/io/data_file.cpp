@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "input/host_memory.hpp"
+#include "io/open_file.hpp"
 #include "io/other_formats.hpp"
 #include "io/text_number.hpp"
 #include "io/text_table.hpp"
@@ -18,21 +19,25 @@ DataFile::DataFile(const std::filesystem::path& path, const FileOptions& options
   if (std::optional<std::string> contents = checked([&] { return unpack(file_->bytes(), options); })) {
     file_->replace_with(std::move(*contents));
   }
-  if (file_->bytes().starts_with(npy_magic)) {
-    array_ = std::make_shared<NpyReader>(file_, options);
+  if (!file_->bytes().starts_with(npy_magic)) {
     checked([&] {
-      require_host_memory(2 * sizeof(Column) * double(array_->columns()), "listing its columns",
-                          "write a row for each point");
+      refuse_other_formats(file_->bytes());
+      sample_ = sample_text(file_->bytes());
+      layout_ = find_layout(sample_, options);
     });
-    layout_.columns.resize(array_->columns());
-    return;
+    if (options.axes.empty()) return;
+    // Text that is given axes is a matrix, and is then read as one.
+    const Table matrix = read(choose({}), {});
+    checked([&] { require_room_for_table(matrix.rows, matrix.columns); });
+    layout_ = {};
+    file_->replace_with(npy_header(matrix.rows, matrix.columns, sizeof(double)).append(bytes_of(matrix.values)));
   }
+  array_ = std::make_shared<NpyReader>(file_, options);
   checked([&] {
-    refuse_other_formats(file_->bytes());
-    if (!options.axes.empty()) throw InputError("it is text, and " + options.name_of("axes") + " is for arrays");
-    sample_ = sample_text(file_->bytes());
-    layout_ = find_layout(sample_, options);
+    require_host_memory(2 * sizeof(Column) * double(array_->columns()), "listing its columns",
+                        "write a row for each point");
   });
+  layout_.columns.resize(array_->columns());
 }
 
 std::vector<std::string> DataFile::names() const {

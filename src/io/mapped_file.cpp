@@ -54,7 +54,7 @@ MappedFile::~MappedFile() {
 }
 
 void MappedFile::replace_with(std::string contents) {
-  release(mapped_);
+  release(bytes_);
   contents_ = std::move(contents);
   bytes_ = contents_;
 }

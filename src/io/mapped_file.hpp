@@ -17,7 +17,7 @@ class MappedFile {
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] std::string_view bytes() const { return bytes_; }
 
-  /// From here on bytes() are these, which the file holds in packed form.
+  /// From here on bytes() are these, which the file holds in another form.
   void replace_with(std::string contents);
 
   /// Takes a part of bytes() out of the process's resident memory. It stays readable.

@@ -60,8 +60,7 @@ std::optional<std::int64_t> find_weights(const std::vector<std::string>& header,
   const auto found = std::ranges::find_if(roles, is_weight);
   if (found == roles.end()) return std::nullopt;
   const std::string& name = header[found - roles.begin()];
-  // Stan writes no weights, so beside its columns the name is as likely a parameter's.
-  const bool may_be_parameter = std::ranges::contains(header, "lp__") && !is_never_data(name);
+  const bool may_be_parameter = is_from_unweighted_sampler(header) && !is_never_data(name);
   if (may_be_parameter || std::ranges::count_if(roles, is_weight) > 1) {
     throw InputError(
         fmt::format("its column '{0}' may or may not hold the weights; set {1} to {0}, another column or {2}", name,
@@ -112,10 +111,12 @@ SampleColumns assign_columns(const DataFile& file, const SampleFile& request, co
   SampleColumns columns{.sources = sources_in(file, roles, request, wanted, options, has_names),
                         .by_place = !has_names || request.by_place};
   for (const Source& source : columns.sources) roles[source.column] = Role::coordinate;
-  for (std::int64_t j = 0; j < std::ssize(roles); ++j) {
-    if (roles[j] != Role::chain && roles[j] != Role::draw && roles[j] != Role::warm_up) continue;
-    columns.labelled.push_back(j);
-    columns.roles.push_back(roles[j]);
+  for (const Role role : {Role::chain, Role::draw, Role::warm_up}) {
+    // The last, since posterior's .draw, which follows .iteration, is the one that is always filled in.
+    const auto found = std::find(roles.rbegin(), roles.rend(), role);
+    if (found == roles.rend()) continue;
+    columns.labelled.push_back(roles.rend() - found - 1);
+    columns.roles.push_back(role);
   }
   if (!weights) weights = find_weights(header, roles, options);
   if (weights) {

@@ -129,11 +129,6 @@ SampleTable read_sample(const SampleFile& request, const SampleUse& use) {
     }
     weights = own_weights;
     const std::shared_ptr<const NpyReader>& array = file.array();
-    if (array && array->shape().size() == 2 && array->columns() > array->rows() && options.axes.empty()) {
-      sample.if_transposed =
-          fmt::format("; if {} has a column for each draw, set {} to dim,draws, and else to draws,dim", path.string(),
-                      options.name_of("axes"));
-    }
     if (array && use.may_stay_in_file && paths.size() == 1 && request.columns.empty() && !columns.is_weighted()) {
       sample.array = array;
       points = {.names = {}, .rows = array->rows(), .columns = array->columns(), .values = {}};
@@ -147,6 +142,12 @@ SampleTable read_sample(const SampleFile& request, const SampleUse& use) {
     if (request.by_place && !points.names.empty() && points.names != wanted.names) {
       sample.remark = fmt::format(" (its columns {} matched by place)", listed_briefly(points.names));
     }
+  }
+  constexpr std::int64_t too_few_draws = 9;
+  const bool is_bare_matrix = points.part_rows.size() == paths.size() && are_placeholders(sample.coordinates.header);
+  if (is_bare_matrix && points.columns > std::max(points.rows, too_few_draws) && options.axes.empty()) {
+    sample.if_transposed = fmt::format("; if {} has a column for each draw, set {} to dim,draws, and else to draws,dim",
+                                       request.path.string(), options.name_of("axes"));
   }
   if (weights != Role::coordinate) take_shares(sample, weights == Role::log_weight);
   std::vector<std::string> facts = count_chains(points, paths.size());

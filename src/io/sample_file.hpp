@@ -20,7 +20,7 @@ struct SampleTable {
   std::string remark{};        ///< Gives the columns' names, if the user had them matched by place.
   Coordinates coordinates{};   ///< For another file to be matched with.
   std::string note{};          ///< What was used and left out; empty if there is nothing to say.
-  /// The advice for an array with more columns than rows and no stated axes, which may be dim x draws. Else empty.
+  /// The advice for a matrix with more columns than rows and no names or axes, which may be dim x draws. Else empty.
   std::string if_transposed{};
   std::shared_ptr<const NpyReader> array{};  ///< Holds the values in place of `points`, where that was allowed.
 

@@ -7,23 +7,41 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <ranges>
 #include <string>
 #include <utility>
 
 namespace mixula::io {
 namespace {
 
-using RowsByChain = std::vector<std::vector<std::int64_t>>;
+/// A chain's rows as stretches of the table. The usual chain has one.
+struct Chain {
+  std::vector<std::pair<std::int64_t, std::int64_t>> stretches{};
+  std::int64_t size = 0;
+  bool counts_up = true;  ///< Each draw has a higher number than the one before.
 
-/// The last, since posterior's .draw, which follows .iteration, is the one that is always filled in.
+  void add(std::int64_t row, const Labels* draw) {
+    if (size > 0 && draw != nullptr) counts_up &= draw->values[row] > draw->values[stretches.back().second - 1];
+    if (size == 0 || stretches.back().second != row) stretches.emplace_back(row, row);
+    ++stretches.back().second;
+    ++size;
+  }
+
+  [[nodiscard]] std::vector<std::int64_t> rows() const {
+    std::vector<std::int64_t> all;
+    for (const auto& [first, end] : stretches) all.append_range(std::views::iota(first, end));
+    return all;
+  }
+};
+
 const Labels* labels_for(Role role, const Table& table, const std::vector<Role>& roles) {
-  const auto found = std::find(roles.rbegin(), roles.rend(), role);
-  return found == roles.rend() ? nullptr : &table.labels[roles.rend() - found - 1];
+  const auto found = std::ranges::find(roles, role);
+  return found == roles.end() ? nullptr : &table.labels[found - roles.begin()];
 }
 
 /// Without a column of chains, a new one starts where the count of draws starts again.
-RowsByChain rows_by_chain(const Table& table, const Labels* chain, const Labels* draw, const Labels* warm_up) {
-  RowsByChain chains;
+std::vector<Chain> chains_in(const Table& table, const Labels* chain, const Labels* draw, const Labels* warm_up) {
+  std::vector<Chain> chains;
   std::int64_t row = 0;
   for (const std::int64_t size : table.part_rows) {
     std::map<std::string, std::size_t> known;
@@ -36,7 +54,7 @@ RowsByChain rows_by_chain(const Table& table, const Labels* chain, const Labels*
         current = chains.size();
       }
       if (current == chains.size()) chains.emplace_back();
-      chains[current].push_back(row);
+      chains[current].add(row, draw);
       last = row;
     }
   }
@@ -48,7 +66,7 @@ void require_one_row_a_draw(const std::vector<std::int64_t>& rows, const Labels*
   for (const std::int64_t row : rows) {
     if (!std::isnan(draw.values[row])) numbers.push_back(draw.values[row]);
   }
-  if (!std::ranges::is_sorted(numbers)) std::ranges::sort(numbers);
+  std::ranges::sort(numbers);
   const auto repeated = std::ranges::adjacent_find(numbers);
   if (repeated == numbers.end()) return;
   throw InputError(
@@ -89,19 +107,22 @@ void arrange_by_chain(Table& table, const std::vector<Role>& roles) {
     throw InputError(
         "its column of warm-up marks holds words; write 1 or TRUE for the warm-up, and 0 or FALSE for draws");
   }
-  const RowsByChain chains = rows_by_chain(table, chain, draw, warm_up);
+  const std::vector<Chain> chains = chains_in(table, chain, draw, warm_up);
   if (chains.empty()) throw InputError("it has warm-up rows but no draws");
-  std::vector<std::int64_t> order;
   table.part_rows.clear();
-  for (const std::vector<std::int64_t>& rows : chains) {
-    if (draw != nullptr) require_one_row_a_draw(rows, chain, *draw);
-    order.append_range(rows);
-    table.part_rows.push_back(std::ssize(rows));
+  std::int64_t in_place = 0;
+  for (const Chain& each : chains) {
+    if (draw != nullptr && !each.counts_up) require_one_row_a_draw(each.rows(), chain, *draw);
+    table.part_rows.push_back(each.size);
+    if (each.stretches.front() == std::pair(in_place, in_place + each.size)) in_place += each.size;
   }
   for (std::size_t j = roles.size(); j-- > 0;) {
     if (roles[j] != Role::weight && roles[j] != Role::log_weight)
       table.labels.erase(table.labels.begin() + std::ptrdiff_t(j));
   }
+  if (in_place == table.rows) return;
+  std::vector<std::int64_t> order;
+  for (const Chain& each : chains) order.append_range(each.rows());
   table.lost_warm_up |= std::ssize(order) < table.rows;
   keep_rows(table, order);
 }

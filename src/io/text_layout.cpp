@@ -46,10 +46,10 @@ std::string name_in(const Cell& cell) {
 /// The last comment above a row that has a name for each column, as numpy.savetxt, Cobaya and CosmoSIS write their
 /// headers. Cut by spaces, a remark can pass for one, so the file's own delimiter is tried first.
 std::optional<Row> header_in_comments(const Row& row, char delimiter, std::size_t columns) {
-  const auto is_word = [](const Cell& cell) {
-    return is_name(cell) && (cell.quoted || cell.text.find_first_of(" =") == std::string_view::npos);
-  };
   for (const char between : {delimiter, ',', '\t', ' '}) {
+    const auto is_word = [unfit = between == '\t' && columns > 1 ? "=" : "= "](const Cell& cell) {
+      return is_name(cell) && (cell.quoted || cell.text.find_first_of(unfit) == std::string_view::npos);
+    };
     for (std::string_view above = row.gap; above.contains('#');) {
       above = above.substr(0, above.find_last_not_of(" \t\r\n") + 1);
       const std::string_view line = above.substr(above.find_last_of("\r\n") + 1);

@@ -46,7 +46,7 @@ void require_same_coordinates(const io::SampleTable& own, const io::SampleTable&
         own.path.string(), own.points.columns, other.path.string(), other.points.columns, own.if_transposed,
         other.if_transposed));
   }
-  // Two wide arrays of one shape would match just as well the other way round.
+  // Two wide matrices of one shape would match just as well the other way round.
   if (!own.if_transposed.empty() && !other.if_transposed.empty() && own.points.rows == other.points.rows) {
     throw InputError("the order of the axes is unclear" + own.if_transposed + other.if_transposed);
   }

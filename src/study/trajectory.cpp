@@ -59,6 +59,7 @@ Trajectory::Trajectory(const Ensemble& ensemble, const RunOptions& options, io::
       every_(options.trajectory_every),
       scalar_bytes_(ensemble.spec().precision == Precision::float64 ? 8 : 4),
       mark_(std::move(mark)) {
+  static_cast<void>(checked_choice(ensemble.spec(), options));  // A start file may have settled the chains only now.
   for (const auto& [first, last] : ranges_) chains_ += last - first + 1;
   const Spec& spec = ensemble.spec();
   const std::int64_t frames = spec.steps / every_ + 1;
