@@ -235,6 +235,20 @@ TEST_F(ToolsFiles, AStartFollowsItsWeights) {
   EXPECT_NEAR(mean.value, 1, 4 * mean.error);
 }
 
+TEST_F(ToolsFiles, MeasureFollowsImportanceWeights) {
+  // Draws of N(0, 4), weighted to N(0, 1).
+  std::mt19937 random(3);
+  std::string text = "x,log_weight\n";
+  for (int i = 0; i < 2000; ++i) {
+    const double x = 2 * draw_normal(random);
+    text += fmt::format("{},{}\n", x, -3 * x * x / 8);
+  }
+  const Spec spec{.potential = {"gaussian"}, .backend = Backend::cpu, .metrics = {"energy", "ksd"}};
+  const std::vector<Estimate> found = measure({file(text)}, spec).estimates;
+  EXPECT_NEAR(Figures(found.at(0)).value, 0.5, 4 * Figures(found.at(0)).error);
+  EXPECT_LE(Figures(found.at(1)).value, Figures(found.at(1)).floor);
+}
+
 TEST_F(ToolsFiles, WarmUpIsLeftOut) {
   EXPECT_THAT(means({fault("warm-up-kept/rstan.csv")}), ElementsAre(2));
   EXPECT_THAT(means({file("mu,warmup\n90,TRUE\n1,FALSE\n3,FALSE\n")}), ElementsAre(2));

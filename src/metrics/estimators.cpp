@@ -53,7 +53,7 @@ FisherBound& Estimators::fisher() { return kept(fisher_, context_); }
 
 Reading Estimators::stein() {
   const Index rows = spec().subsample.value_or(SteinOptions{}.most_rows);
-  const Subsample points(context_.device, sample_, rows);
+  const Subsample points(context_.device, Side::of(sample_.even), rows);
   const Subsample gradients(context_.device, Side::of(potential().gradients()), rows);
   return kept(stein_, context_.device, workspace_, spec().dim, SteinOptions{.most_rows = rows})(
       points.sample.points, gradients.sample.points, sample_.even.rows);
