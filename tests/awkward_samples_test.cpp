@@ -7,6 +7,7 @@
 #include "metrics/reading.hpp"
 #include "support/clouds.hpp"
 #include "support/files.hpp"
+#include "support/floors.hpp"
 
 namespace mixula::test {
 namespace {
@@ -138,10 +139,12 @@ TEST_F(AwkwardSamples, TheErrorOfW2CountsFarPoints) {
 
 TEST_F(AwkwardSamples, APerfectSampleWithHeavyTailsSeldomPassesAFloor) {
   const std::vector<std::string> metrics{"w2", "sliced_w2", "bures", "kl_gaussian"};
-  std::map<std::string, int> passes;
-  const auto tally = [&](const std::string& law, const std::vector<Estimate>& estimates) {
-    for (const Estimate& estimate : estimates)
-      passes[law + estimate.metric] += Figures(estimate).value <= Figures(estimate).floor ? 0 : 1;
+  FloorPasses passes;
+  const auto tally = [&](const std::vector<Estimate>& estimates) {
+    for (const Estimate& estimate : estimates) {
+      EXPECT_TRUE(estimate.value || estimate.method.contains("too heavy")) << estimate.method;
+      passes.add(estimate.metric, estimate);
+    }
   };
   for (std::uint64_t seed = 0; seed < 200; ++seed) {
     Ensemble funnel({.potential = {"funnel"},
@@ -153,11 +156,11 @@ TEST_F(AwkwardSamples, APerfectSampleWithHeavyTailsSeldomPassesAFloor) {
                      .backend = Backend::cpu,
                      .threads = 1,
                      .directions = 16});
-    tally("funnel ", funnel.measure(metrics));
-    tally("t3 ", between(t_points(500, 3, 3, 2 * seed), t_points(500, 3, 3, 2 * seed + 1),
-                         {.metrics = metrics, .directions = 16}));
+    tally(funnel.measure(metrics));
+    tally(between(t_points(500, 3, 3, 2 * seed), t_points(500, 3, 3, 2 * seed + 1),
+                  {.metrics = metrics, .directions = 16}));
   }
-  for (const auto& [name, count] : passes) EXPECT_LE(count, 25) << name;
+  passes.expect_one_in_twenty_at_most();
 }
 
 TEST_F(AwkwardSamples, ADistanceThatNeedsAMissingMomentHasNoValue) {

@@ -6,6 +6,7 @@
 
 #include "support/backends.hpp"
 #include "support/files.hpp"
+#include "support/floors.hpp"
 #include "threads/thread_pool.hpp"
 
 namespace mixula::test {
@@ -176,24 +177,33 @@ TEST(Calibration, ErrorsMatchTheSpreadForShapesAndTimeAverages) {
 }
 
 TEST(Calibration, APerfectSampleSeldomPassesTheFloorOfTheBestBound) {
+  FloorPasses passes;
   for (Spec spec : irreducible_targets()) {
     SCOPED_TRACE(spec.potential.name + " " + std::to_string(spec.dim));
     spec.init = {"target"};
     spec.metrics = bounds_and_views;
     if (spec.dim <= 2) spec.metrics.insert(spec.metrics.end(), {"kl_marginal", "w2_marginal"});
-    for (const auto& [metric, tally] : over_seeds(spec)) EXPECT_LE(tally.above_floor, 25) << metric;
+    for (const auto& [metric, tally] : over_seeds(spec)) {
+      EXPECT_LE(tally.above_floor, 25) << metric;
+      passes.add(metric.starts_with('w') || metric.contains("sliced") ? "transport" : "divergences", tally.above_floor,
+                 seeds);
+    }
   }
+  passes.expect_one_in_twenty_at_most();
 }
 
-void expect_honest_floors(const Spec& spec) {
+/// One row can show only a gross leak. The pool shows a small one.
+void expect_honest_floors(const Spec& spec, FloorPasses& passes) {
   for (auto& [metric, tally] : over_seeds(spec)) {
     std::ranges::sort(tally.values);
     EXPECT_LE(tally.above_floor, 25) << metric;
+    passes.add(metric, tally.above_floor, seeds);
     EXPECT_LT(tally.floors / seeds, 1.6 * tally.values[seeds * 95 / 100]) << metric << ": the floor is needlessly high";
   }
 }
 
 TEST(Calibration, FloorsAgainstAMuchLargerFileAreNeitherLowNorHigh) {
+  FloorPasses passes;
   const Scratch scratch;
   for (const char* potential : {"gaussian", "linear-tails"}) {
     Spec spec{.potential = {potential},
@@ -207,13 +217,14 @@ TEST(Calibration, FloorsAgainstAMuchLargerFileAreNeitherLowNorHigh) {
     for (const std::int64_t chains : {64, 1024}) {
       SCOPED_TRACE(std::string(potential) + " " + std::to_string(chains));
       spec.chains = chains;
-      expect_honest_floors(spec);
+      expect_honest_floors(spec, passes);
     }
   }
+  passes.expect_one_in_twenty_at_most();
 }
 
-// Of 200 perfect samples 10 should pass the floor, give or take 3.
 TEST(Calibration, APerfectSampleSeldomPassesAFloor) {
+  FloorPasses passes;
   for (const char* potential : {"gaussian", "linear-tails", "double-well", "gen-gaussian"}) {
     for (const auto& [dim, chains] : {std::pair{1, 4096}, std::pair{2, 100}, std::pair{32, 1000}}) {
       const Spec spec{.potential = {potential},
@@ -225,9 +236,10 @@ TEST(Calibration, APerfectSampleSeldomPassesAFloor) {
                       .beta = 3,
                       .directions = 32};
       SCOPED_TRACE(std::string(potential) + " " + std::to_string(dim));
-      expect_honest_floors(spec);
+      expect_honest_floors(spec, passes);
     }
   }
+  passes.expect_one_in_twenty_at_most();
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "metrics/sinkhorn.hpp"
 #include "metrics/stein.hpp"
 #include "support/clouds.hpp"
+#include "support/floors.hpp"
 
 namespace mixula::test {
 namespace {
@@ -97,6 +98,7 @@ class CloudCalibration : public testing::TestWithParam<Case> {
 };
 
 TEST_P(CloudCalibration, APerfectSampleSeldomPassesTheFloorButComesNearIt) {
+  FloorPasses passes;
   for (const Index dim : {2, 16}) {
     int above = 0;
     metrics::WeightedMoments values;
@@ -106,9 +108,10 @@ TEST_P(CloudCalibration, APerfectSampleSeldomPassesTheFloorButComesNearIt) {
       values.add(reading.value);
       floors.add(reading.floor);
     }
-    EXPECT_LE(above, 25) << dim;
+    passes.add(GetParam().name, above, cloud_seeds);
     EXPECT_LT(floors.mean(), values.mean() + 5 * std::sqrt(values.variance())) << dim;
   }
+  passes.expect_one_in_twenty_at_most();
 }
 
 TEST_P(CloudCalibration, TheErrorMatchesTheSpread) {

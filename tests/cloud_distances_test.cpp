@@ -284,8 +284,7 @@ TEST_P(CloudDistances, AMissingValueSaysWhy) {
   GaussianFits fits(fit(y));
   expect_missing(fits.kl(fit(normal_points(7, 3, 14))), "too few rows: 7 where 3 dimensions need 8");
   expect_missing(fits.kl(fit(flat)), "sample's covariance is singular");
-  expect_missing(fits.bures(fit(y.moved(0))), "sample's covariance is singular");
-  expect_missing(GaussianFits(fit(flat)).bures(fit(y)), "reference's covariance is singular");
+  expect_missing(GaussianFits(fit(flat)).kl(fit(y)), "reference's covariance is singular");
   expect_missing(kernel(energy, {put({3, {1, 2, 3}})}, {put(y)}), "too few rows");
   Points steep = y;
   for (double& value : steep.values) value *= GetParam().precision == Precision::float32 ? 1e30 : 1e200;

@@ -221,11 +221,19 @@ TEST(NullCosts, HaveTheLawOfWholeSortedSamples) {
   const model::TabulatedLaw law = tabulated_normal();
   for (const Index n : {1, 5, 256, 1000}) {
     std::vector<double> quantiles(n);
+    // A value's cost is its squared distance from the mean of its cell, and the cell's variance.
+    const auto density_at = [&](Index i) {
+      if (i == 0 || i == n) return 0.0;
+      return std::exp(-std::pow(model::normal_score(double(i) / double(n), double(n - i) / double(n)), 2) / 2) /
+             std::sqrt(2 * pi);
+    };
+    double within_cells = 1;
     for (Index i = 0; i < n; ++i) {
-      quantiles[i] = model::normal_score((double(i) + 0.5) / double(n), (double(n - i) - 0.5) / double(n));
+      quantiles[i] = double(n) * (density_at(i) - density_at(i + 1));
+      within_cells -= quantiles[i] * quantiles[i] / double(n);
     }
     const std::vector<double> null = metrics::simulate_null_costs(law, n, 2);
-    std::vector<double> costs(samples);
+    std::vector<double> costs(samples, within_cells);
     for (int sample = 0; sample < samples; ++sample) {
       std::vector<double> x = normal_points(n, 1, sample).values;
       std::ranges::sort(x);

@@ -21,9 +21,11 @@ struct Estimate {
   /// Missing once a chain has diverged, or with too few chains; `method` then says which.
   std::optional<double> value{};
   std::optional<double> standard_error{};
-  /// The level that a perfect sample of the same size stays under 95% of the time. Plain moments have none.
+  /// The level that a perfect sample of the same size stays under 95% of the time. Plain moments have none. Like the
+  /// error, it allows for rows that depend on one another.
   std::optional<double> floor{};
-  Kind kind = Kind::exact;
+  Kind kind = Kind::exact;  ///< It can differ between two measurements of one metric.
+  /// It has the word "capped" where the estimator would read no more, however much larger the truth.
   std::string method{};
 };
 

@@ -11,9 +11,12 @@ namespace {
 using backend::extents;
 using backend::Matrix;
 
-std::vector<Index> edge_ranks(Index sample_rows, Index reference_rows) {
+std::vector<Index> edge_ranks(const Side& sample, const Side& reference) {
+  // Dependent rows get the bins of about as many independent ones as they are worth, since each bin raises the floor.
+  const double worth = std::max(2 * std::min(sample.effective_rows(), reference.effective_rows()), 256.0);
+  const Index reference_rows = reference.even.rows;
   std::vector<Index> ranks;
-  for (const double score : bin_scores(std::min(sample_rows, reference_rows), 0.125)) {
+  for (const double score : bin_scores(std::min({sample.even.rows, reference_rows, Index(worth)}), 0.125)) {
     ranks.push_back(Index(model::normal_cdf(score) * double(reference_rows) - 0.5));
   }
   return ranks;
@@ -21,12 +24,13 @@ std::vector<Index> edge_ranks(Index sample_rows, Index reference_rows) {
 
 }  // namespace
 
-BinnedViews::BinnedViews(const Context& context, const Spread& sample, const Spread& reference, Views views)
+BinnedViews::BinnedViews(const Context& context, const Side& sample, const Side& reference, Views views)
     : context_(context),
-      sample_(sample),
-      reference_(reference),
+      sample_(sample.even),
+      reference_(reference.even),
+      inflation_(inflation_between(sample, reference)),
       views_(std::move(views)),
-      ranks_(edge_ranks(sample.rows, reference.rows)),
+      ranks_(edge_ranks(sample, reference)),
       edges_(context.device, extents(views_.count, std::max<Index>(std::ssize(ranks_), 1))) {}
 
 std::vector<double> BinnedViews::shares_below(const Spread& all, bool sets_edges) {
@@ -66,7 +70,8 @@ Readings BinnedViews::each(Distance::Family family, double risk) {
   Readings readings;
   for (std::size_t first = 0; first < sample_below.size(); first += width) {
     const auto part = [&](std::span<const double> all) { return all.subspan(first, width); };
-    const Bins bins(part(sample_below), double(sample_.rows), part(reference_below_), double(reference_.rows));
+    const Bins bins(part(sample_below), double(sample_.rows), part(reference_below_), double(reference_.rows),
+                    inflation_);
     readings.push_back(bins.refined_divergence(family, risk));
   }
   return readings;

@@ -9,7 +9,7 @@ namespace mixula::metrics {
 /// Divergences between two samples in each view, on bins between the reference's quantiles.
 class BinnedViews {
  public:
-  BinnedViews(const Context& context, const Spread& sample, const Spread& reference, Views views);
+  BinnedViews(const Context& context, const Side& sample, const Side& reference, Views views);
 
   /// A reading for each view. The method is left empty where there is a value.
   [[nodiscard]] Readings each(Distance::Family family, double risk);
@@ -23,6 +23,7 @@ class BinnedViews {
   Context context_;
   Spread sample_;
   Spread reference_;
+  double inflation_;
   Views views_;
   std::vector<Index> ranks_;
   backend::OwnedMatrix edges_;

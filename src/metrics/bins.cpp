@@ -28,8 +28,8 @@ double kuiper_floor(double rows, double risk) {
 }
 
 Bins::Bins(std::span<const double> sample_below, double sample_rows, std::span<const double> reference_below,
-           double reference_rows)
-    : n_(sample_rows), m_(reference_rows) {
+           double reference_rows, double inflation)
+    : n_(sample_rows), m_(reference_rows), inflation_(inflation) {
   double p_so_far = 0;
   double q_so_far = 0;
   for (std::size_t i = 0; i < sample_below.size(); ++i) {
@@ -54,18 +54,37 @@ Reading Bins::refined_divergence(Distance::Family family, double risk) const {
     merged.p_[j / 2] += p_[j];
     merged.q_[j / 2] += q_[j];
   }
-  const Reading coarse = merged.divergence(family, risk);
-  return coarse.value > 3 * fine.floor ? Reading{fine.value, fine.standard_error, coarse.floor} : coarse;
+  Reading coarse = merged.divergence(family, risk);
+  if (!(coarse.value > 3 * fine.floor)) return coarse;
+  fine.floor = coarse.floor;
+  return fine;
 }
 
 Reading Bins::divergence(Distance::Family family, double risk) const {
   if (q_.size() < 2) return {.method = "too few distinct values to cut into bins"};
   if (family == Distance::Family::tv) return tv(risk);
-  return family == Distance::Family::kl ? kl(risk) : renyi2(risk);
+  Reading reading = family == Distance::Family::kl ? kl(risk) : renyi2(risk);
+  reading.is_capped = reading.value > reading.floor && is_capped();
+  return reading;
+}
+
+bool Bins::is_capped() const {
+  // A normal sample piles up so steeply once it is shifted by 3 sd, where the bins begin to lose a fifth of its KL.
+  constexpr double steep = 8;
+  double total = 0;
+  double in_piles = 0;
+  for (std::size_t j = 0; j < q_.size(); ++j) {
+    const double ratio = p_[j] / q_[j];
+    if (ratio <= 1) continue;
+    const auto towers_over = [&](std::size_t k) { return ratio > steep * (p_[k] + 1 / n_) / q_[k]; };
+    total += p_[j] * std::log(ratio);
+    if ((j > 0 && towers_over(j - 1)) || (j + 1 < q_.size() && towers_over(j + 1))) in_piles += p_[j] * std::log(ratio);
+  }
+  return in_piles > total / 3;
 }
 
 double Bins::chi2_floor(double risk) const {
-  return noise_scale() * (model::gamma_upper_quantile(freedom(), 2 * freedom(), risk) - freedom());
+  return noise_scale() * (inflation_ * model::gamma_upper_quantile(freedom(), 2 * freedom(), risk) - freedom());
 }
 
 double Bins::influence_variance(int order) const {
@@ -98,7 +117,7 @@ Reading Bins::kl(double risk) const {
   }
   const double influence = influence_variance(1);
   const double noise = freedom() / 2 * noise_scale() * noise_scale();
-  return {value, std::sqrt(std::max(influence - noise, noise)), chi2_floor(risk) / 2};
+  return {value, std::sqrt(inflation_ * std::max(influence - noise, noise)), chi2_floor(risk) / 2};
 }
 
 Reading Bins::renyi2(double risk) const {
@@ -107,7 +126,8 @@ Reading Bins::renyi2(double risk) const {
     moment += p_[j] * (n_ * p_[j] - 1) / (n_ - 1) / (q_[j] + (1 - q_[j]) / m_);
   const double influence = influence_variance(2);
   const double noise = 2 * freedom() * noise_scale() * noise_scale();
-  return {std::log(moment), std::sqrt(std::max(influence - noise, noise)) / moment, std::log1p(chi2_floor(risk))};
+  return {std::log(moment), std::sqrt(inflation_ * std::max(influence - noise, noise)) / moment,
+          std::log1p(chi2_floor(risk))};
 }
 
 /// Kuiper's statistic at the edges: the largest difference of mass on a run of bins.
@@ -126,7 +146,8 @@ Reading Bins::tv(double risk) const {
   }
   const double p = std::min(std::abs(excess.p - deficit.p), 1.0);
   const double q = std::abs(excess.q - deficit.q);
-  return {std::abs(p - q), std::sqrt(p * (1 - p) / n_ + q * (1 - q) / m_), kuiper_floor(1 / noise_scale(), risk)};
+  return {std::abs(p - q), std::sqrt(inflation_ * (p * (1 - p) / n_ + q * (1 - q) / m_)),
+          kuiper_floor(1 / (inflation_ * noise_scale()), risk)};
 }
 
 }  // namespace mixula::metrics

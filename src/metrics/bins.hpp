@@ -19,9 +19,9 @@ namespace mixula::metrics {
 class Bins {
  public:
   /// From each side's share at or under each edge. An exact law has infinitely many rows. Bins that hold none of the
-  /// reference are merged.
+  /// reference are merged. Dependence between rows multiplies every variance by `inflation`.
   Bins(std::span<const double> sample_below, double sample_rows, std::span<const double> reference_below,
-       double reference_rows);
+       double reference_rows, double inflation = 1);
 
   /// Half as many bins have a lower floor. All of them are used once the value is well clear of their noise.
   [[nodiscard]] Reading refined_divergence(Distance::Family family, double risk) const;
@@ -38,11 +38,14 @@ class Bins {
   [[nodiscard]] double noise_scale() const { return 1 / n_ + 1 / m_; }
   [[nodiscard]] double freedom() const { return double(q_.size() - 1); }
   [[nodiscard]] double chi2_floor(double risk) const;
+  /// Whether much of the KL is in bins that hold a pile of the sample, whose shape and place they cannot show.
+  [[nodiscard]] bool is_capped() const;
 
   std::vector<double> p_;
   std::vector<double> q_;
   double n_;
   double m_;
+  double inflation_;
 };
 
 }  // namespace mixula::metrics

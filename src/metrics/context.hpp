@@ -13,7 +13,8 @@ struct Context {
   backend::Device& device;
   backend::Workspace& workspace;
   const Spec& spec;
-  Spread states;  ///< The measured sample's rows of equal weight.
+  Spread states;                           ///< The measured sample's rows of equal weight.
+  const Dependence* dependence = nullptr;  ///< Between those; null where they cannot have any.
 };
 
 /// Past this, a bound that comes unasked does without the dim^3 steps that covariance matrices take.

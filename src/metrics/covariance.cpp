@@ -128,7 +128,7 @@ std::optional<Whitening> whitening_of(const MomentFit& fit) {
   }
   Spectrum spectrum = spectrum_of(correlation);
   const double rounding = fit.scalar_bytes == sizeof(float) ? 1e-6 : 1e-14;
-  if (spectrum.values.front() < rounding * spectrum.values.back()) return std::nullopt;
+  if (!(spectrum.values.front() >= rounding * spectrum.values.back())) return std::nullopt;
   Whitening whitening{std::move(spectrum.vectors), 0};
   for (Index i = 0; i < dim; ++i) {
     whitening.log_determinant += std::log(spectrum.values[i]) + 2 * std::log(scales[i]);
@@ -170,10 +170,14 @@ const std::optional<Whitening>& MomentFit::whitening() const {
   return known_whitening ? *known_whitening : known_whitening.emplace(whitening_of(*this));
 }
 
-MomentFit fit_moments(backend::Device& device, backend::Workspace& workspace, const ranks::Spread& points) {
+Index batches_of_fit(const ranks::Spread& points) {
   // Each batch costs the host dim^2 numbers, and a floor costs dim^3 steps a batch.
   const Index batches = std::clamp<Index>(8192 / std::max<Index>(points.columns, 1), 8, backend::RowBatches::most);
-  return fit_in_batches(device, workspace, points, std::min(points.rows, batches));
+  return std::min(points.rows, batches);
+}
+
+MomentFit fit_moments(backend::Device& device, backend::Workspace& workspace, const ranks::Spread& points) {
+  return fit_in_batches(device, workspace, points, batches_of_fit(points));
 }
 
 Square covariance_of(backend::Device& device, backend::Workspace& workspace, const ranks::Spread& points) {

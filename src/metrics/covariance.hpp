@@ -44,6 +44,9 @@ struct MomentFit {
 /// The largest dim of a fit, which then takes 600 MB on the host.
 inline constexpr Index most_fitted_dim = 2048;
 
+/// Of consecutive rows, from which a fit takes its errors.
+[[nodiscard]] Index batches_of_fit(const ranks::Spread& points);
+
 /// Carves the workspace, so the points must lie elsewhere. Throws InputError if there are none, or dim is too large.
 [[nodiscard]] MomentFit fit_moments(backend::Device& device, backend::Workspace& workspace,
                                     const ranks::Spread& points);

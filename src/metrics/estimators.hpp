@@ -14,6 +14,7 @@
 #include "metrics/sinkhorn.hpp"
 #include "metrics/stein.hpp"
 #include "metrics/target_distances.hpp"
+#include "metrics/thinned_side.hpp"
 
 namespace mixula::metrics {
 
@@ -27,7 +28,18 @@ class Estimators {
   [[nodiscard]] const Side& sample() const { return sample_; }
   /// Null when files are compared.
   [[nodiscard]] const model::Problem* problem() const { return chains_ ? chains_->problem : nullptr; }
-  [[nodiscard]] bool reference_is_weighted() const { return reference_ && reference_->side().is_weighted(); }
+  /// Null until it is made.
+  [[nodiscard]] const Side* known_reference() const { return reference_ ? &*reference_ : nullptr; }
+
+  /// Whether the rows of either side depend on one another.
+  [[nodiscard]] bool has_dependent_rows() const;
+  /// Of the sample's rows as given, with any weights.
+  [[nodiscard]] const Dependence& dependence_of_given_rows();
+  /// Whether thinning leaves each side so many rows.
+  [[nodiscard]] bool has_independent_rows(Index rows) const;
+  /// The same estimators on rows that are thinned until they are independent, or these if the rows already are. Throws
+  /// Unavailable if hardly any are left.
+  [[nodiscard]] Estimators& independent();
 
   // These throw Unavailable without chains.
   [[nodiscard]] const Chains& chains() const;
@@ -40,6 +52,7 @@ class Estimators {
   const Side& reference();
   [[nodiscard]] ReferenceDistances& to_reference();
   [[nodiscard]] GaussianFits& gaussian_fits();
+  [[nodiscard]] Reading gaussian_kl();
   [[nodiscard]] Reading neighbours();
   [[nodiscard]] Reading sinkhorn();
   [[nodiscard]] Reading kernel(KernelDistance::Kind kind);
@@ -49,11 +62,18 @@ class Estimators {
 
   /// The states have moved, and have taken so many steps since their sampler last restarted.
   void begin_measurement(Index steps_taken);
+  /// Finds the dependence between the states, which are finite.
+  void examine_rows();
   [[nodiscard]] Index steps_taken() const { return steps_taken_; }
   void forget_past();
+  /// The states were made elsewhere, so their rows may depend on one another in any way.
+  void distrust_rows() { origin_.is_foreign = true; }
   [[nodiscard]] Past past() const { return {history_ ? history_->draws() : 0, start_is_forgotten_}; }
 
  private:
+  /// On the thinned sides of `whole`, with which it shares the workspace.
+  Estimators(Estimators& whole, const Side& sample);
+
   backend::Workspace workspace_;
   Context context_;
   StateMoments moments_;
@@ -63,7 +83,15 @@ class Estimators {
   Index steps_taken_ = 0;
   bool start_is_forgotten_ = false;
 
-  std::optional<HeldSide> reference_;
+  RowOrigin origin_;
+  std::optional<Dependence> of_given_rows_;
+  Estimators* whole_ = nullptr;
+  std::optional<ThinnedSide> thinned_sample_;
+  std::optional<ThinnedSide> thinned_reference_;
+  bool thinned_sample_is_fresh_ = false;
+  std::unique_ptr<Estimators> independent_;
+  std::optional<HeldSide> held_reference_;
+  std::optional<Side> reference_;
   std::string why_no_reference_;
   std::optional<PotentialValues> potential_;
   std::optional<TargetDistances> to_target_;

@@ -23,7 +23,7 @@ bool is_finite(const MomentFit& fit) {
 /// Eigenvalues that rounding has swamped are raised to its level.
 Spectrum positive_spectrum(const Square& symmetric) {
   Spectrum spectrum = spectrum_of(symmetric);
-  const double least = 0x1p-53 * spectrum.values.back();
+  const double least = spectrum.values.back() > 0 ? 0x1p-53 * spectrum.values.back() : 1e-200;
   for (double& value : spectrum.values) value = std::max(value, least);
   return spectrum;
 }
@@ -46,8 +46,6 @@ Square identity(Index dim) {
   return matrix;
 }
 
-constexpr const char* singular_sample = "the sample's covariance is singular";
-
 }  // namespace
 
 double log_determinant_bias(double rows, Index dim) {
@@ -68,8 +66,7 @@ std::string GaussianFits::obstacle(const MomentFit& sample) const {
   if (const double rows = std::min(sample.rows, reference_.rows); rows < double(least_rows(dim))) {
     return fmt::format("too few rows: {} where {} dimensions need {}", rows, dim, least_rows(dim));
   }
-  if (!is_finite(sample) || !is_finite(reference_)) return "a covariance overflows";
-  return whitening_ ? "" : "the reference's covariance is singular";
+  return is_finite(sample) && is_finite(reference_) ? "" : "a covariance overflows";
 }
 
 std::string GaussianFits::compared(const MomentFit& sample) const {
@@ -83,8 +80,9 @@ double GaussianFits::batched_rows(const MomentFit& sample) const {
 
 Reading GaussianFits::kl(const MomentFit& sample) {
   if (std::string why = obstacle(sample); !why.empty()) return {.method = std::move(why)};
+  if (!whitening_) return {.method = "the reference's covariance is singular"};
   const std::optional<Whitening>& own = sample.whitening();
-  if (!own) return {.method = singular_sample};
+  if (!own) return {.method = "the sample's covariance is singular"};
   const Square& map = whitening_->map;
   const Square back = transposed(map);
   const Index dim = sample.dim();
@@ -145,7 +143,6 @@ Reading GaussianFits::bures_bound(const MomentFit& sample, double risk, bool ref
 GaussianFits::Squared GaussianFits::squared_bures(const MomentFit& sample, double risk, bool reference_is_random,
                                                   bool is_bound) {
   if (std::string why = obstacle(sample); !why.empty()) return {{.method = std::move(why)}};
-  if (!sample.whitening()) return {{.method = singular_sample}};
   if (!spectrum_) spectrum_ = positive_spectrum(reference_.moments.covariance);
   const auto root = [](double x) { return std::sqrt(x); };
   const auto inverse_root = [](double x) { return 1 / std::sqrt(x); };
@@ -191,8 +188,8 @@ GaussianFits::Squared GaussianFits::squared_bures(const MomentFit& sample, doubl
   }
   const double weight = weight_for(batched_rows(sample));
   const double null_variance = bures_noise_->variance * weight * weight;
-  const Reading reading{std::max(squared, 0.0),
-                        error_from_influence(influence, null_variance * std::pow(overlap / reference_trace, 2)), floor,
+  const double shared = reference_trace > 0 ? overlap / reference_trace : 0;
+  const Reading reading{std::max(squared, 0.0), error_from_influence(influence, null_variance * shared * shared), floor,
                         "Bures-Wasserstein distance from " + compared(sample)};
   return {reading, bures_noise_->mean * weight};
 }

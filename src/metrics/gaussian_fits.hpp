@@ -11,7 +11,7 @@ namespace mixula::metrics {
 /// What the log determinant of the covariance of so many Gaussian rows is too large by, on average.
 [[nodiscard]] double log_determinant_bias(double rows, Index dim);
 
-/// Where a fit has too few rows or a singular covariance, the value is missing and the method says so. Standard
+/// Where a fit has too few rows, or for KL a singular covariance, the value is missing and the method says so. Standard
 /// errors cover both fits. A floor is the higher of those that each fit's batches give.
 class GaussianFits {
  public:

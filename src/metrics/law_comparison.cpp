@@ -75,6 +75,8 @@ Reading LawComparison::tv(std::span<const double> values, double risk) const {
 }
 
 Reading LawComparison::wasserstein(std::span<const double> values, double order, double risk) {
+  const Transport& transport = transport_of(order);
+  const OuterCells& outer = transport.outer_cells;
   // A value's influence on the cost is the Kantorovich potential there: the integral of the cost's slope.
   WeightedMoments potentials;
   double potential = 0;
@@ -86,18 +88,18 @@ Reading LawComparison::wasserstein(std::span<const double> values, double order,
     if (i > 0) potential += (values[i] - values[i - 1]) * (slope + previous_slope) / 2;
     previous_slope = slope;
     potentials.add(potential, grid_.weights[i]);
-    cost += grid_.weights[i] * backend::transport_cost(gap, order);
+    const Index rank = grid_.ranks[i];
+    cost += grid_.weights[i] * (outer.has(rank) ? outer.cost(rank, values[i]) : backend::transport_cost(gap, order));
   }
-  const std::vector<double>& null = null_costs(order);
+  const std::vector<double>& null = transport.null_costs;
   const double error = grid_.n > 1 ? std::sqrt(potentials.variance() / double(grid_.n - 1)) : missing;
   return Reading{cost, error, null[std::size_t((1 - risk) * double(null.size()))]}.root(order);
 }
 
-const std::vector<double>& LawComparison::null_costs(double order) {
-  const auto known = std::ranges::find(null_costs_, order, &NullCosts::order);
-  if (known != null_costs_.end()) return known->sorted;
-  null_costs_.push_back({order, simulate_null_costs(law_, grid_.n, order)});
-  return null_costs_.back().sorted;
+const LawComparison::Transport& LawComparison::transport_of(double order) {
+  const auto known = std::ranges::find(transports_, order, &Transport::order);
+  if (known != transports_.end()) return *known;
+  return transports_.emplace_back(order, OuterCells(law_, grid_.n, order), simulate_null_costs(law_, grid_.n, order));
 }
 
 }  // namespace mixula::metrics

@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "metrics/outer_cells.hpp"
 #include "metrics/quantile_kl.hpp"
 #include "metrics/rank_grid.hpp"
 #include "metrics/reading.hpp"
@@ -25,18 +26,19 @@ class LawComparison {
   [[nodiscard]] Reading wasserstein(std::span<const double> values, double order, double risk);
 
  private:
-  struct NullCosts {
+  struct Transport {
     double order;
-    std::vector<double> sorted;
+    OuterCells outer_cells;
+    std::vector<double> null_costs;
   };
 
-  const std::vector<double>& null_costs(double order);
+  const Transport& transport_of(double order);
 
   model::TabulatedLaw law_;
   RankGrid grid_;
   std::vector<double> quantiles_;
   QuantileKl kl_;
-  std::vector<NullCosts> null_costs_;
+  std::vector<Transport> transports_;
 };
 
 }  // namespace mixula::metrics

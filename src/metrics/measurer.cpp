@@ -41,7 +41,7 @@ std::string label_of(const Metric& metric, const Spec& spec, Index row) {
 Kind kind_of(const Metric& metric, Estimators& estimators) {
   if (!metric.distance) return metric.kind;
   const Distance distance = metric.distance(estimators.spec());
-  if (!is_to_sample(distance, estimators.problem())) return estimators.to_target().kind(distance);
+  if (!is_to_sample(estimators.problem())) return estimators.to_target().kind(distance);
   return distance.family == Distance::Family::wasserstein && estimators.spec().dim == 1 ? Kind::exact
                                                                                         : Kind::lower_bound;
 }
@@ -49,8 +49,25 @@ Kind kind_of(const Metric& metric, Estimators& estimators) {
 bool uses_reference(const Metric& metric, const Spec& spec, const model::Problem* problem) {
   if (metric.input == Input::reference_moments) return !has_exact_moments(problem);
   if (metric.input != Input::target) return metric.input == Input::reference;
-  return is_to_sample(metric.distance(spec), problem) ||
-         (!problem->keeps_symmetry() && spec.reference.empty() && spec.dim > 1);
+  return is_to_sample(problem) || (!problem->keeps_symmetry() && spec.dim > 1);
+}
+
+const Side* used_reference(const Metric& metric, const Estimators& estimators) {
+  return uses_reference(metric, estimators.spec(), estimators.problem()) ? estimators.known_reference() : nullptr;
+}
+
+/// What the rows of each side are worth; empty if they are independent.
+std::string dependence_remark(const Metric& metric, const Estimators& estimators) {
+  if (metric.input == Input::draws || metric.input == Input::history) return "";
+  std::string remark;
+  const auto add = [&](const Side& side, const char* whose) {
+    if (!side.dependence.exists()) return;
+    remark +=
+        fmt::format(" ({} {} dependent rows are worth {:.0f} draws)", whose, side.even.rows, side.effective_rows());
+  };
+  add(estimators.sample(), "the sample's");
+  if (const Side* reference = used_reference(metric, estimators)) add(*reference, "the reference's");
+  return remark;
 }
 
 /// What rests on the rows that weights leave by chance, and how many those are; empty if nothing does.
@@ -63,8 +80,7 @@ std::string thinning_remark(const Metric& metric, Estimators& estimators, Kind k
       counts += fmt::format("{}{} of {}", counts.empty() ? "" : " and ", side.even.rows, side.given.points.rows);
   };
   count(estimators.sample());
-  if (estimators.reference_is_weighted() && uses_reference(metric, estimators.spec(), estimators.problem()))
-    count(estimators.reference());
+  if (const Side* reference = used_reference(metric, estimators)) count(*reference);
   if (counts.empty()) return "";
   return fmt::format(" ({}rows thinned by weight to {})", is_value_exact ? "error and floor from " : "", counts);
 }
@@ -77,7 +93,7 @@ Readings read(const Metric& metric, Estimators& estimators, bool diverged) {
   if (metric.rows == Rows::per_mode && !estimators.chains().problem->target.mixture)
     return all_missing("needs a mixture");
   try {
-    return metric.estimate(estimators);
+    return estimate_allowing_for_dependence(metric, estimators);
   } catch (const Unavailable& reason) {
     return all_missing(reason.what());
   }
@@ -104,6 +120,7 @@ std::vector<Estimate> Measurer::measure(const std::vector<std::string>& names, I
   const bool diverged =
       estimators_->sample().even.group.any(known_diverged || (sampler != nullptr && sampler->divergence().count > 0));
   estimators_->begin_measurement(steps_taken);
+  if (!diverged) estimators_->examine_rows();
   Index count = 0;
   for (const std::string& name : names) count += count_rows(metric_named(name), spec, problem);
   std::vector<Estimate> estimates;
@@ -111,12 +128,13 @@ std::vector<Estimate> Measurer::measure(const std::vector<std::string>& names, I
   for (const std::string& name : names) {
     const Metric& metric = metric_named(name);
     const Kind kind = kind_of(metric, *estimators_);
-    const std::string remark = thinning_remark(metric, *estimators_, kind);
+    const std::string remark = thinning_remark(metric, *estimators_, kind) + dependence_remark(metric, *estimators_);
     Index row = 0;
     for (Reading& reading : read(metric, *estimators_, diverged)) {
+      if (reading.is_capped) reading.method += " (capped by the bins)";
       estimates.push_back({label_of(metric, spec, row++), unless_missing(reading.value),
-                           unless_missing(reading.standard_error), unless_missing(reading.floor), kind,
-                           std::move(reading.method) + (diverged ? "" : remark)});
+                           unless_missing(reading.standard_error), unless_missing(reading.floor),
+                           reading.kind.value_or(kind), std::move(reading.method) + (diverged ? "" : remark)});
     }
   }
   return estimates;
@@ -126,6 +144,11 @@ void Measurer::record_draw() { estimators_->history().record(); }
 
 void Measurer::forget_past() { estimators_->forget_past(); }
 
+void Measurer::adopt_states() {
+  forget_past();
+  estimators_->distrust_rows();
+}
+
 Past Measurer::past() const { return estimators_->past(); }
 
 std::vector<backend::ChainArray> Measurer::carried() {
@@ -134,6 +157,8 @@ std::vector<backend::ChainArray> Measurer::carried() {
 
 void Measurer::resume(const Past& past) {
   if (past.start_is_forgotten) forget_past();
+  // Nothing but restored states makes such a problem forget its start.
+  if (past.start_is_forgotten && estimators_->problem()->keeps_symmetry()) estimators_->distrust_rows();
   if (past.draws > 0) estimators_->history().resume(past.draws);
 }
 
@@ -186,11 +211,16 @@ double bytes_for_measuring(const Spec& spec, const model::Problem* problem, cons
     if (metric.rows == Rows::per_quantile) scratch += 2 * state_bytes;
     if (metric.input == Input::gradients) of_gradients = 2 * state_bytes + 64 * chains;
   }
+  if (problem == nullptr || problem->start.sample || spec.superchain_size > 1) {
+    // At most every other row is kept apart, with its gradient.
+    bytes += double(all.whole_extents().bytes()) / 2 + of_gradients / 2;
+    scratch = std::max(scratch, bytes_for_dependence(all.whole_extents()));
+  }
   bytes += of_gradients + of_squares + bytes_for_estimates(spec, problem);
   if (spec.reference.empty() && users_of_reference(spec, problem).empty())
     return bytes + std::min(measuring_allowance(states), scratch);
   const Matrix reference = backend::extents(reference_rows, states.columns, states.scalar_bytes);
-  const double copies = spec.reference_weights.empty() ? 1 : 2;
+  const double copies = (spec.reference_weights.empty() ? 1 : 2) + (spec.reference.empty() ? 0 : 0.5);
   // Exact draws are dealt out like the chains. Each rank holds any other reference, and one view of everything.
   const bool is_dealt_out = all.is_split() && spec.reference.empty() && problem->target.has_draws();
   if (all.is_split()) bytes += 8 * double(all.rows);

@@ -55,6 +55,9 @@ class Measurer {
   /// The states no longer descend from the spec's start, or from the draws so far.
   void forget_past();
 
+  /// The same, and the states were made elsewhere, so their rows may depend on one another.
+  void adopt_states();
+
   [[nodiscard]] Past past() const;
   [[nodiscard]] std::vector<backend::ChainArray> carried();
   /// For a new measurer. The caller then fills what is carried.

@@ -20,14 +20,41 @@ DistanceOf fixed(Family family, double order = 1) {
 
 Distance of_order_beta(const Spec& spec) { return {Family::wasserstein, spec.beta.value_or(2)}; }
 
-Reading best_estimate(Estimators& estimators, const Distance& distance) {
-  if (is_to_sample(distance, estimators.problem())) return estimators.to_reference().best(distance, floor_risk);
+Reading of_independent_rows(Estimators& estimators, const Distance& distance, double risk) {
+  if (is_to_sample(estimators.problem())) return estimators.to_reference().best(distance, risk);
   TargetDistances& to_target = estimators.to_target();
-  if (!to_target.is_blind_to(distance) || !estimators.spec().reference.empty())
-    return to_target.estimate(distance, floor_risk);
-  Reading by_laws = to_target.estimate(distance, floor_risk / 2);
+  if (!to_target.is_blind_to(distance)) return to_target.estimate(distance, risk);
+  Reading by_laws = to_target.estimate(distance, risk / 2);
   if (std::isnan(by_laws.value)) return by_laws;
-  return best_bound({std::move(by_laws), estimators.to_reference().best(distance, floor_risk / 2)});
+  return best_bound({std::move(by_laws), estimators.to_reference().best(distance, risk / 2)});
+}
+
+Reading from_thinned_rows(const Reading& reading) { return reading.by(reading.method + " after thinning"); }
+
+Reading best_estimate(Estimators& all, const Distance& distance) {
+  if (!all.has_dependent_rows()) return of_independent_rows(all, distance, floor_risk);
+  const auto thinned = [&](double risk) {
+    return from_thinned_rows(of_independent_rows(all.independent(), distance, risk));
+  };
+  const bool is_transport = distance.family == Family::wasserstein;
+  const bool thinning_serves = all.has_independent_rows(32);
+  if (!is_to_sample(all.problem())) {
+    // Chains that keep their symmetry have no reference at hand.
+    if (!all.past().start_is_forgotten || (thinning_serves && !all.to_target().is_blind_to(distance)))
+      return thinned(floor_risk);
+    if (is_transport && distance.order >= all.problem()->laws.first_infinite_moment)
+      throw Unavailable("the target has no moment of this order");
+  }
+  if (is_transport && all.spec().dim == 1) return all.to_reference().best(distance, floor_risk);
+  Readings bounds{all.to_reference().best(distance, thinning_serves ? floor_risk / 2 : floor_risk)};
+  bounds.front().kind = Kind::lower_bound;
+  if (thinning_serves) bounds.push_back(thinned(floor_risk / 2));
+  return best_bound(bounds);
+}
+
+Metric with(Allowance allowance, Metric metric) {
+  metric.allowance = allowance;
+  return metric;
 }
 
 /// A distance to the target that exists only if that has a moment of this distance's order. One to a file always does.
@@ -46,10 +73,12 @@ Metric needing_moment(const DistanceOf& distance, Metric metric) {
 /// One that SampleTransport gives.
 Metric sorted(const DistanceOf& distance, Metric metric) {
   metric.thins_for_errors = true;
+  metric.allowance = Allowance::own;
   return needing_moment(distance, std::move(metric));
 }
 
-Metric or_weighted(Readings (WeightedSummaries::*read)() const, Metric metric) {
+Metric or_weighted(Readings (WeightedSummaries::*read)() const, Allowance allowance, Metric metric) {
+  metric.allowance = allowance;
   metric.takes_weights = true;
   metric.estimate = [read, estimate = std::move(metric.estimate)](Estimators& all) {
     return all.sample().is_weighted() ? (WeightedSummaries(all.context(), all.sample().given).*read)() : estimate(all);
@@ -59,7 +88,11 @@ Metric or_weighted(Readings (WeightedSummaries::*read)() const, Metric metric) {
 
 Metric to_target(CatalogEntry entry, const DistanceOf& distance) {
   const auto estimate = [distance](Estimators& all) -> Readings { return {best_estimate(all, distance(all.spec()))}; };
-  return {.entry = std::move(entry), .input = Input::target, .estimate = estimate, .distance = distance};
+  return {.entry = std::move(entry),
+          .input = Input::target,
+          .estimate = estimate,
+          .distance = distance,
+          .allowance = Allowance::own};
 }
 
 Metric chi2(CatalogEntry entry) {
@@ -67,8 +100,8 @@ Metric chi2(CatalogEntry entry) {
   metric.estimate = [](Estimators& all) -> Readings {
     const Reading renyi = best_estimate(all, {Family::renyi2});
     if (std::isfinite(renyi.value) && std::isinf(std::exp(renyi.value))) return {{.method = "overflows float64"}};
-    return {
-        {std::expm1(renyi.value), renyi.standard_error * std::exp(renyi.value), std::expm1(renyi.floor), renyi.method}};
+    return {{std::expm1(renyi.value), renyi.standard_error * std::exp(renyi.value), std::expm1(renyi.floor),
+             renyi.method, renyi.kind, renyi.is_capped}};
   };
   return metric;
 }
@@ -122,7 +155,8 @@ Metric of_shape(CatalogEntry entry, Readings (*estimate)(const Context&, StateMo
 
 Metric over_time(CatalogEntry entry, Input input, Readings (ChainHistory::*read)() const,
                  Rows rows = Rows::per_coordinate) {
-  return {std::move(entry), input, [read](Estimators& all) { return (all.history().*read)(); }, rows};
+  return with(Allowance::own,
+              {std::move(entry), input, [read](Estimators& all) { return (all.history().*read)(); }, rows});
 }
 
 Readings covariance(Estimators& estimators) {
@@ -147,41 +181,45 @@ Reading sinkhorn(Estimators& estimators) {
 std::vector<Metric> make_table() {
   using E = Estimators;
   using W = WeightedSummaries;
+  using enum Allowance;
   const DistanceOf w1 = fixed(Family::wasserstein, 1);
   const DistanceOf w2 = fixed(Family::wasserstein, 2);
   return {
-      or_weighted(&W::mean, by_coordinate({"mean", "E x_j, a row for each coordinate"}, &ColumnMoments::mean_reading)),
-      or_weighted(&W::variance,
+      or_weighted(&W::mean, of_means,
+                  by_coordinate({"mean", "E x_j, a row for each coordinate"}, &ColumnMoments::mean_reading)),
+      or_weighted(&W::variance, of_squares,
                   by_coordinate({"variance", "Var x_j, a row for each coordinate"}, &ColumnMoments::variance_reading)),
       or_weighted(
-          &W::covariance,
+          &W::covariance, of_batches,
           {{"covariance", "Cov(x_i, x_j), a row for each j <= i"}, Input::covariance, covariance, Rows::per_pair}),
-      or_weighted(&W::skewness, of_shape({"skewness", "of each coordinate"}, skewness)),
-      or_weighted(&W::kurtosis, of_shape({"kurtosis", "of each coordinate, less 3"}, excess_kurtosis)),
-      or_weighted(&W::quantiles, {{"quantiles", "of each coordinate, at the levels of the key quantiles"},
-                                  Input::sample,
-                                  [](Estimators& all) { return quantiles(all.context()); },
-                                  Rows::per_quantile}),
-      or_weighted(&W::r2, single({"r2", "E |x|^2"}, Input::sample,
-                                 [](E& all) { return norm_moment(all.context(), all.context().states, 0, 2); })),
-      or_weighted(&W::m_s, single({"m_s", "E (1 + |x|^2)^(s/2), s = moment_order"}, Input::sample,
-                                  [](E& all) {
-                                    return norm_moment(all.context(), all.context().states, 1, all.spec().moment_order);
-                                  })),
-      single({"energy", "E U(x)"}, Input::potential,
-             [](E& all) { return all.potential().energy_of_states().mean_reading(); }),
-      single({"grad_norm", "E |grad U|"}, Input::gradients,
-             [](E& all) { return norm_moment(all.context(), all.potential().gradients(), 0, 1); }),
-      single({"grad_norm2", "E |grad U|^2"}, Input::gradients,
-             [](E& all) { return norm_moment(all.context(), all.potential().gradients(), 0, 2); }),
-      single({"virial", "E <x, grad U>, which is dim under the target"}, Input::gradients,
-             [](E& all) { return virial(all.context(), all.potential().gradients()); }),
-      {{"mode_weights", "the chains' share in each component of a mixture"},
-       Input::potential,
-       [](E& all) { return mode_weights(all.context(), *all.chains().problem->target.mixture); },
-       Rows::per_mode},
-      single({"acceptance", "the share of steps so far that mala accepted"}, Input::potential,
-             [](E& all) { return acceptance(all.context(), *all.chains().sampler, all.steps_taken()); }),
+      or_weighted(&W::skewness, of_squares, of_shape({"skewness", "of each coordinate"}, skewness)),
+      or_weighted(&W::kurtosis, of_squares, of_shape({"kurtosis", "of each coordinate, less 3"}, excess_kurtosis)),
+      or_weighted(&W::quantiles, of_means,
+                  {{"quantiles", "of each coordinate, at the levels of the key quantiles"},
+                   Input::sample,
+                   [](Estimators& all) { return quantiles(all.context()); },
+                   Rows::per_quantile}),
+      or_weighted(&W::r2, own,
+                  single({"r2", "E |x|^2"}, Input::sample,
+                         [](E& all) { return norm_moment(all.context(), all.context().states, 0, 2); })),
+      or_weighted(
+          &W::m_s, own,
+          single({"m_s", "E (1 + |x|^2)^(s/2), s = moment_order"}, Input::sample,
+                 [](E& all) { return norm_moment(all.context(), all.context().states, 1, all.spec().moment_order); })),
+      with(own, single({"energy", "E U(x)"}, Input::potential,
+                       [](E& all) { return all.potential().energy_of_states().mean_reading(); })),
+      with(own, single({"grad_norm", "E |grad U|"}, Input::gradients,
+                       [](E& all) { return norm_moment(all.context(), all.potential().gradients(), 0, 1); })),
+      with(own, single({"grad_norm2", "E |grad U|^2"}, Input::gradients,
+                       [](E& all) { return norm_moment(all.context(), all.potential().gradients(), 0, 2); })),
+      with(own, single({"virial", "E <x, grad U>, which is dim under the target"}, Input::gradients,
+                       [](E& all) { return virial(all.context(), all.potential().gradients()); })),
+      with(slowest, {{"mode_weights", "the chains' share in each component of a mixture"},
+                     Input::potential,
+                     [](E& all) { return mode_weights(all.context(), *all.chains().problem->target.mixture); },
+                     Rows::per_mode}),
+      with(slowest, single({"acceptance", "the share of steps so far that mala accepted"}, Input::potential,
+                           [](E& all) { return acceptance(all.context(), *all.chains().sampler, all.steps_taken()); })),
       over_time({"mean_avg", "mean, over the draws after burn_in"}, Input::history, &ChainHistory::mean),
       over_time({"variance_avg", "variance, over those draws"}, Input::history, &ChainHistory::variance),
       over_time({"r2_avg", "r2, over those draws"}, Input::history, &ChainHistory::r2, Rows::one),
@@ -201,7 +239,7 @@ std::vector<Metric> make_table() {
       of_projection({"kl_projected", "KL along a fitted direction, from below"}, {Family::kl}),
       needing_moment(w2, single(
                              {"kl_gaussian", "KL between the Gaussians of the same moments"}, Input::reference_moments,
-                             [](E& all) { return all.gaussian_fits().kl(all.moments().fit()); }, Kind::proxy)),
+                             [](E& all) { return all.gaussian_kl(); }, Kind::proxy)),
       over_pairs(2, single(
                         {"kl_knn", "KL from nearest neighbours; for a few dimensions only"}, Input::reference,
                         [](E& all) { return all.neighbours(); }, Kind::proxy)),
@@ -232,6 +270,20 @@ std::vector<Metric> make_table() {
   };
 }
 
+/// What dependence multiplies the variance of one of a metric's estimates by, beyond what its estimator found.
+double growth_of_variance(const Metric& metric, Estimators& all, Index row) {
+  const Dependence& dependence = all.dependence_of_given_rows();
+  const Spread& points = all.context().states;
+  if (metric.allowance == Allowance::of_means) return dependence.of_mean(row % points.columns);
+  if (metric.allowance == Allowance::of_squares) return dependence.of_square(row);
+  // The summaries of weighted rows know of no dependence.
+  if (metric.allowance == Allowance::slowest ||
+      (all.sample().is_weighted() && metric.input != Input::target && !metric.thins_for_errors))
+    return dependence.slowest;
+  if (metric.allowance == Allowance::own) return 1;
+  return std::max(dependence.slowest * double(batches_of_fit(points)) / double(points.rows), 1.0);
+}
+
 const std::vector<Metric>& table() {
   static const std::vector<Metric> metrics = make_table();
   return metrics;
@@ -239,9 +291,20 @@ const std::vector<Metric>& table() {
 
 }  // namespace
 
-bool is_to_sample(const Distance& distance, const model::Problem* problem) {
-  return problem == nullptr || !problem->target.has_profile() ||
-         (distance.family == Family::wasserstein && !problem->spec.reference.empty());
+Readings estimate_allowing_for_dependence(const Metric& metric, Estimators& estimators) {
+  if (metric.allowance == Allowance::thinning) {
+    Readings readings = metric.estimate(estimators.independent());
+    if (estimators.has_dependent_rows()) std::ranges::transform(readings, readings.begin(), from_thinned_rows);
+    return readings;
+  }
+  Readings readings = metric.estimate(estimators);
+  for (Index row = 0; Reading& reading : readings)
+    reading.standard_error *= std::sqrt(growth_of_variance(metric, estimators, row++));
+  return readings;
+}
+
+bool is_to_sample(const model::Problem* problem) {
+  return problem == nullptr || !problem->target.has_profile() || !problem->spec.reference.empty();
 }
 
 const Metric& metric_named(std::string_view name) { return row_named(table(), "metric", name); }

@@ -20,6 +20,16 @@ enum class Input {
   target              ///< Its laws where it has them, or else the reference.
 };
 
+/// How a metric's error and floor allow for rows that depend on one another.
+enum class Allowance {
+  thinning,    ///< It sees only rows that are far enough apart. This serves any estimator.
+  own,         ///< It takes every row, and reads each side's Dependence itself.
+  of_means,    ///< It takes every row and has no floor. Its error grows as that of its coordinate's mean does.
+  of_squares,  ///< The same, as that of the coordinate's variance does.
+  of_batches,  ///< The same, but its error comes from batches of rows, so only a longer memory adds to it.
+  slowest      ///< The same, as the error that grows most.
+};
+
 struct Metric {
   CatalogEntry entry;
   Input input;
@@ -33,11 +43,15 @@ struct Metric {
   bool thins_for_errors = false;
   /// How often it visits each pair of rows of a subsample.
   double passes_over_pairs = 0;
+  Allowance allowance = Allowance::thinning;
 };
 
 [[nodiscard]] const Metric& metric_named(std::string_view name);
 
-/// Whether a distance is taken to the reference sample, and not to the laws of a radial or separable target.
-[[nodiscard]] bool is_to_sample(const Distance& distance, const model::Problem* problem);
+/// The only way in which a metric is read.
+[[nodiscard]] Readings estimate_allowing_for_dependence(const Metric& metric, Estimators& estimators);
+
+/// Whether distances are taken to the reference sample, and not to the laws of a radial or separable target.
+[[nodiscard]] bool is_to_sample(const model::Problem* problem);
 
 }  // namespace mixula::metrics

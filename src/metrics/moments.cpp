@@ -59,7 +59,7 @@ Readings read_each(const std::vector<ColumnMoments>& columns, Reading (ColumnMom
 
 Reading ColumnMoments::mean_reading() const {
   if (!std::isfinite(mean)) return {.method = "overflows float64"};
-  return {mean, std::sqrt(variance / count), missing, "sample mean"};
+  return {mean, std::sqrt(variance * rows_per_draw / count), missing, "sample mean"};
 }
 
 Reading ColumnMoments::variance_reading() const {
@@ -75,7 +75,11 @@ std::vector<ColumnMoments> column_moments(const Context& context, const Spread& 
 ColumnMoments moments_of(const Context& context, const Spread& points, const std::function<void(const Matrix&)>& fill) {
   const auto [values, sums] = context.workspace.carve(extents(points.own.rows), power_sums(1));
   fill(values);
-  return column_moments(context.device, points.with(values), sums).front();
+  ColumnMoments moments = column_moments(context.device, points.with(values), sums).front();
+  if (context.dependence != nullptr && context.dependence->exists()) {
+    moments.rows_per_draw = autocorrelation_time(context.device, points.with(values), context.dependence->origin);
+  }
+  return moments;
 }
 
 }  // namespace mixula::metrics

@@ -14,6 +14,7 @@ struct ColumnMoments {
   double variance;  ///< Unbiased; missing for one row.
   double third;     ///< This and the fourth are central moments.
   double fourth;
+  double rows_per_draw = 1;  ///< For the error of the mean.
 
   [[nodiscard]] Reading mean_reading() const;
   [[nodiscard]] Reading variance_reading() const;
@@ -31,6 +32,7 @@ inline backend::Matrix power_sums(Index columns) { return backend::extents(colum
 [[nodiscard]] std::vector<ColumnMoments> column_moments(const Context& context, const Spread& x);
 
 /// The moments of one value for each of the points, which `fill(values)` writes on the device for those held here.
+/// The mean's error allows for the context's dependence.
 [[nodiscard]] ColumnMoments moments_of(const Context& context, const Spread& points,
                                        const std::function<void(const backend::Matrix& values)>& fill);
 

@@ -8,6 +8,7 @@
 #include <random>
 
 #include "backend/view_passes.hpp"
+#include "metrics/outer_cells.hpp"
 #include "metrics/rank_grid.hpp"
 #include "model/special.hpp"
 
@@ -94,16 +95,22 @@ const PerfectSamples& perfect_samples_of(Index n) {
 
 std::vector<double> simulate_null_costs(const model::TabulatedLaw& law, Index n, double order) {
   const auto& [grid, statistics] = perfect_samples_of(n);
+  const OuterCells outer(law, n, order);
   std::vector<double> costs(perfect_samples);
   for (std::size_t i = 0; i < statistics.size(); ++i) {
     const double quantile = law.value_at_score(grid.scores[i]);
     std::array<double, pieces_of_a_range + 1> gaps{};
     for (std::size_t k = 0; k < gaps.size(); ++k) gaps[k] = law.value_at_score(statistics[i].scores[k]) - quantile;
+    // What a cell's width adds to the cost of its middle changes slowly with the value.
+    std::array<double, pieces_of_a_range + 1> widths{};
+    for (std::size_t k = 0; k < gaps.size() && outer.has(grid.ranks[i]); ++k) {
+      widths[k] = outer.cost(grid.ranks[i], quantile + gaps[k]) - backend::transport_cost(gaps[k], order);
+    }
     for (int sample = 0; sample < perfect_samples; ++sample) {
       const double place = statistics[i].places[sample];
       const int k = std::min(int(place), pieces_of_a_range - 1);
-      costs[sample] +=
-          grid.weights[i] * backend::transport_cost(gaps[k] + (place - k) * (gaps[k + 1] - gaps[k]), order);
+      const auto at_place = [&](const auto& table) { return table[k] + (place - k) * (table[k + 1] - table[k]); };
+      costs[sample] += grid.weights[i] * (backend::transport_cost(at_place(gaps), order) + at_place(widths));
     }
   }
   std::ranges::sort(costs);

@@ -137,6 +137,61 @@ Fit fit_scores(const RankGrid& grid, std::span<const double> scores, std::map<do
   return *chosen;
 }
 
+/// Two knots of one tail, about 8 and 64 ranks from its end, where they are not yet noisy.
+struct Tail {
+  Knot inner;
+  Knot outer;
+};
+
+/// What the points beyond the reach of n values would add to the mean energy, if the tail went on like a normal one.
+double unseen_energy(const Tail& tail, Index n, const model::TabulatedLaw& law) {
+  constexpr double step = 0.125;
+  constexpr int steps = 32;
+  const backend::Chart& chart = law.chart();
+  const double from = chart.value_at(tail.outer.y);
+  const double slope = (from - chart.value_at(tail.inner.y)) / std::abs(tail.outer.t - tail.inner.t);
+  const auto energy_at = [&](double t) {
+    return -law.log_density(chart.position_of(from + slope * (t - std::abs(tail.outer.t))));
+  };
+  const double reach = model::normal_score(1 - 0.5 / double(n), 0.5 / double(n));
+  const double at_reach = energy_at(reach);
+  double energy = 0;
+  for (int k = 0; k < steps; ++k) {
+    const double t = reach + (k + 0.5) * step;
+    // A radius cannot go on falling like that.
+    if (const double rise = energy_at(t) - at_reach; std::isfinite(rise))
+      energy += rise * step * std::exp(normal_log_density(t));
+  }
+  return energy;
+}
+
+/// Whether the energy grows so fast with rarity that it has no variance at this size, as it does in a power tail.
+bool is_too_heavy(const Tail& tail, const Knot& middle, const model::TabulatedLaw& law, double error) {
+  constexpr double most_power = 0.75;
+  const auto energy_of = [&](const Knot& knot) { return law.log_density(middle.y) - law.log_density(knot.y); };
+  const double inner_mass = model::normal_cdf(-std::abs(tail.inner.t));
+  const double outer_mass = model::normal_cdf(-std::abs(tail.outer.t));
+  // A perfect sample's energy grows like the logarithm of the rarity.
+  const double inner_energy = std::max(energy_of(tail.inner), -std::log(inner_mass));
+  return energy_of(tail.outer) > inner_energy * std::pow(inner_mass / outer_mass, most_power) &&
+         energy_of(tail.outer) * outer_mass > error / 16;
+}
+
+/// Most samples of this size then meet none of the points that carry the KL, and their spread does not show it.
+bool rests_on_unseen_points(const std::vector<Knot>& knots, Index n, const model::TabulatedLaw& law, double error) {
+  const auto at = [&](Index rank) {
+    return *std::ranges::lower_bound(knots.begin(), knots.end() - 1, rank, {}, &Knot::rank);
+  };
+  const Index depth = std::min<Index>(64, n / 8);
+  double unseen = 0;
+  for (const Tail& tail : {Tail{at(depth), at(depth / 8)}, Tail{at(n - 1 - depth), at(n - 1 - depth / 8)}}) {
+    if (is_too_heavy(tail, at(n / 2), law, error)) return true;
+    unseen += unseen_energy(tail, n, law);
+  }
+  // The law's own tails hold a few times 1 / n.
+  return unseen > error / 2 + 8 / double(n);
+}
+
 }  // namespace
 
 Reading QuantileKl::operator()(const RankGrid& grid, std::span<const double> values, const model::TabulatedLaw& law,
@@ -159,7 +214,10 @@ Reading QuantileKl::operator()(const RankGrid& grid, std::span<const double> val
                                 : fit(positions, pieces_by_spacing_[grid.spacing], grid.n,
                                       [&](double position) { return law.log_density(position); });
   const bool overflowed = std::isnan(best.kl);
-  return {overflowed ? std::numeric_limits<double>::infinity() : best.kl, best.standard_error, floor};
+  Reading reading{overflowed ? std::numeric_limits<double>::infinity() : best.kl, best.standard_error, floor};
+  if (best.kl > floor && rests_on_unseen_points(positions, grid.n, law, best.standard_error))
+    reading.kind = Kind::lower_bound;
+  return reading;
 }
 
 }  // namespace mixula::metrics

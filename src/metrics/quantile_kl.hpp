@@ -11,7 +11,8 @@
 
 namespace mixula::metrics {
 
-/// KL(sample | law) from the sample's values at the grid's ranks. A sample with an atom reads infinity.
+/// KL(sample | law) from the sample's values at the grid's ranks. A sample with an atom reads infinity. The reading is
+/// a lower bound where the truth rests on points too rare for a sample of this size.
 /// It keeps what depends on the grid alone, so every call must have the same one.
 class QuantileKl {
  public:

@@ -7,21 +7,23 @@
 namespace mixula::metrics {
 
 Reading Reading::times(double factor) const {
-  return {value * factor, standard_error * factor, floor * factor, method};
+  return {value * factor, standard_error * factor, floor * factor, method, kind, is_capped};
 }
 
 Reading Reading::less_noise(double noise) const {
-  return std::isnan(noise) ? *this : Reading{std::max(value - noise, 0.0), standard_error, floor - noise, method};
+  return std::isnan(noise)
+             ? *this
+             : Reading{std::max(value - noise, 0.0), standard_error, floor - noise, method, kind, is_capped};
 }
 
 Reading Reading::root(double order) const {
   const double rooted = std::pow(value, 1 / order);
   const double at_zero = std::pow(standard_error, 1 / order);
   const double error = value > 0 ? std::min(standard_error * rooted / (order * value), at_zero) : at_zero;
-  return {rooted, error, std::pow(floor, 1 / order), method};
+  return {rooted, error, std::pow(floor, 1 / order), method, kind, is_capped};
 }
 
-Reading Reading::by(std::string name) const { return {value, standard_error, floor, std::move(name)}; }
+Reading Reading::by(std::string name) const { return {value, standard_error, floor, std::move(name), kind, is_capped}; }
 
 Reading best_bound(const Readings& bounds) {
   const auto margin = [](const Reading& bound) {

@@ -2,6 +2,8 @@
 
 #include <functional>
 #include <limits>
+#include <mixula/estimate.hpp>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,6 +19,8 @@ struct Reading {
   double standard_error = missing;
   double floor = missing;
   std::string method{};
+  std::optional<Kind> kind{};  ///< Where this sample allows less than the metric's own kind.
+  bool is_capped = false;      ///< Whether the estimator would read no more, however much larger the truth.
 
   [[nodiscard]] Reading times(double factor) const;
   /// A cost, less what noise adds to it on average, if that is known.

@@ -56,7 +56,7 @@ void ReferenceDistances::forget_states() {
 double ReferenceDistances::noise_of_mean() const {
   double variance = 0;
   for (const ColumnMoments& column : columns_) variance += column.variance;
-  return variance * (1 / double(context_.states.rows) + 1 / double(reference_.even.rows));
+  return variance * (1 / sample_.effective_rows() + 1 / reference_.effective_rows());
 }
 
 Views ReferenceDistances::views_of(View view) {
@@ -87,7 +87,7 @@ SampleTransport& ReferenceDistances::transport(View view) {
 }
 
 BinnedViews& ReferenceDistances::bins(View view) {
-  if (!bins_.contains(view)) bins_.try_emplace(view, context_, sample_.even, reference_.even, views_of(view));
+  if (!bins_.contains(view)) bins_.try_emplace(view, context_, sample_, reference_, views_of(view));
   return bins_.at(view);
 }
 
@@ -109,10 +109,15 @@ Reading ReferenceDistances::through(View view, const Distance& distance, double 
 
 Reading ReferenceDistances::of_radii(const Distance& distance, double risk) {
   Reading reading = through(View::radius, distance, risk, "radii");
-  if (distance.family != Family::wasserstein || !reference_.is_random) return reading;
+  if (distance.family != Family::wasserstein) return reading;
+  // The centre was fitted to the reference, so those rows are nearer to it than others of their law, by this much.
+  double variance = 0;
+  for (const ColumnMoments& column : columns_) variance += column.variance;
+  reading.floor = std::hypot(reading.floor, 2 * std::sqrt(variance) / reference_.effective_rows());
+  if (!reference_.is_random) return reading;
   // The centre has an error too, which matters along the line between the means.
   std::vector<double> shift = aim_at_sample();
-  const double step = error_along_axis(reference_.even) / dot(shift, shift);
+  const double step = error_along_axis(reference_) / dot(shift, shift);
   if (!std::isfinite(step)) return reading;
   for (std::size_t j = 0; j < shift.size(); ++j) shift[j] = mean_[j] + step * shift[j];
   upload(context_.device, shift, axis_.view());
@@ -178,17 +183,17 @@ std::vector<double> ReferenceDistances::aim_at_sample() {
   return shift;
 }
 
-double ReferenceDistances::error_along_axis(const Spread& all) const {
-  const Matrix& points = all.own;
+double ReferenceDistances::error_along_axis(const Side& side) const {
+  const Matrix& points = side.even.own;
   const backend::ComponentAlong along{points, centre_.get(), axis_.view().as<double>()};
   const auto fill = [&](const Matrix& values) { context_.device.sum_rows(points.rows, points.columns, along, values); };
-  return moments_of(context_, all, fill).mean_reading().standard_error;
+  const Context of_side{context_.device, context_.workspace, context_.spec, side.even, &side.dependence};
+  return moments_of(of_side, side.even, fill).mean_reading().standard_error;
 }
 
 Reading ReferenceDistances::mean_shift(double risk) {
   const std::vector<double> shift = aim_at_sample();
-  const double error =
-      std::hypot(error_along_axis(context_.states), reference_.is_random ? error_along_axis(reference_.even) : 0);
+  const double error = std::hypot(error_along_axis(sample_), reference_.is_random ? error_along_axis(reference_) : 0);
   // Whatever the covariance, a Gaussian's length exceeds this no more often than if it all lay along one line.
   const Reading squared{dot(shift, shift), 2 * error,
                         noise_of_mean() * std::pow(model::normal_score(1 - risk / 2, risk / 2), 2)};
@@ -204,6 +209,47 @@ bool ReferenceDistances::sample_has_atom() const {
   return false;
 }
 
+bool ReferenceDistances::reference_has_heavy_tails() const {
+  const double most_kurtosis = std::max(12.0, std::sqrt(double(reference_.even.rows)) / 2);
+  return std::ranges::any_of(columns_, [&](const ColumnMoments& column) {
+    return column.fourth > most_kurtosis * column.variance * column.variance;
+  });
+}
+
+/// By the skewness and the kurtosis of each coordinate.
+bool ReferenceDistances::reference_looks_normal() const {
+  constexpr double most_errors = 5;
+  return std::ranges::all_of(columns_, [&](const ColumnMoments& column) {
+    const double skewness = column.third / std::pow(column.variance, 1.5);
+    const double excess = column.fourth / (column.variance * column.variance) - 3;
+    return std::abs(skewness) < most_errors * std::sqrt(6 / column.count) &&
+           std::abs(excess) < most_errors * std::sqrt(24 / column.count);
+  });
+}
+
+/// Rows alone say nothing of the reference's density where it has none. But if its law is normal, KL is at least that
+/// of the sample's Gaussian fit, or of any one coordinate's. That rests on tails that were not seen, so it is a proxy.
+Reading ReferenceDistances::beyond_cap(const Reading& capped) {
+  if (!reference_looks_normal()) return capped;
+  Reading fitted;
+  if (context_.states.columns <= widest_dense_bound) fitted = fits().kl(moments_->fit());
+  if (std::isnan(fitted.value)) {
+    for (std::size_t j = 0; const ColumnMoments& own : moments_->columns()) {
+      const ColumnMoments& other = columns_[j++];
+      const double ratio = own.variance / other.variance;
+      const double shift = std::pow(own.mean - other.mean, 2) / other.variance;
+      const double value = (ratio + shift - 1 - std::log(ratio)) / 2;
+      const double variance = (shift * ratio + std::pow(ratio - 1, 2) / 2) / own.count +
+                              (shift + std::pow(ratio + shift - 1, 2) / 2) / other.count;
+      if (std::isfinite(value) && !(value <= fitted.value))
+        fitted = {value, std::sqrt(variance), capped.floor, fmt::format("Gaussian KL of x[{}]", j - 1)};
+    }
+  }
+  if (!(fitted.value > std::max(capped.value, fitted.floor))) return capped;
+  fitted.kind = Kind::proxy;
+  return fitted.by(fitted.method + " since the sample is beyond the bins and the reference looks normal");
+}
+
 Reading ReferenceDistances::best(const Distance& distance, double risk) {
   const Index dim = context_.states.columns;
   const bool is_transport = distance.family == Family::wasserstein;
@@ -215,7 +261,7 @@ Reading ReferenceDistances::best(const Distance& distance, double risk) {
 
   std::vector<Bound> bounds;
   // With fewer rows than coordinates, a sample is clearly nearer to its own mean than any other is.
-  if (dim > 1 && dim <= reference_.even.rows)
+  if (dim > 1 && double(dim) <= reference_.effective_rows())
     bounds.emplace_back([&](double share) { return of_radii(distance, share); });
   if (is_transport) {
     bounds.emplace_back([&](double share) { return mean_shift(share); });
@@ -223,19 +269,23 @@ Reading ReferenceDistances::best(const Distance& distance, double risk) {
   } else {
     bounds.emplace_back([&](double share) { return best_marginal(distance, share); });
   }
+  if (!is_transport && potential_ != nullptr) {
+    bounds.emplace_back([&](double share) { return of_energies(distance, share); });
+  }
+  if (sample_.dependence.exists() || reference_.dependence.exists()) return best_bound(bounds, risk);
+
   if (dim > 1) bounds.emplace_back([&](double share) { return of_projection(distance, share); });
   if (is_transport && distance.order >= 2 && dim <= widest_dense_bound) {
     bounds.emplace_back([&](double share) { return fits().bures_bound(moments_->fit(), share, reference_.is_random); });
   }
-  if (!is_transport && potential_ != nullptr) {
-    bounds.emplace_back([&](double share) { return of_energies(distance, share); });
-  }
-  // Renyi's divergence is at least KL.
-  if (!is_transport && potential_ != nullptr && distance.family != Family::tv) {
+  // The entropy bound is to the potential's law, which a file need not have. Renyi's divergence is at least KL.
+  const bool has_density = potential_ != nullptr && context_.spec.reference.empty();
+  if (!is_transport && has_density && distance.family != Family::tv) {
     if (!entropy_) entropy_.emplace(context_, *potential_, reference_.even);
     bounds.emplace_back([&](double share) { return (*entropy_)(*moments_, share); });
   }
-  return best_bound(bounds, risk);
+  const Reading best = best_bound(bounds, risk);
+  return best.is_capped && !has_density && distance.family == Family::kl ? beyond_cap(best) : best;
 }
 
 }  // namespace mixula::metrics

@@ -20,7 +20,8 @@ class ReferenceDistances {
   ReferenceDistances(const ReferenceDistances&) = delete;
   ReferenceDistances& operator=(const ReferenceDistances&) = delete;
 
-  /// A Wasserstein distance in one dimension is exact; anything else is a lower bound.
+  /// A Wasserstein distance in one dimension is exact; anything else is a lower bound, unless the reading says
+  /// otherwise. Where rows are dependent, only the bounds that allow for it take part.
   [[nodiscard]] Reading best(const Distance& distance, double risk);
   [[nodiscard]] Readings of_marginals(const Distance& distance);
   /// Of the distances from the reference's mean.
@@ -28,6 +29,8 @@ class ReferenceDistances {
   [[nodiscard]] Reading of_projection(const Distance& distance, double risk);
   [[nodiscard]] Reading sliced_w2();
   [[nodiscard]] GaussianFits& fits();
+  /// Whether a few far rows carry the reference's variance in some coordinate.
+  [[nodiscard]] bool reference_has_heavy_tails() const;
 
   void forget_states();
 
@@ -47,9 +50,11 @@ class ReferenceDistances {
   /// The sample's mean less the reference's, which also becomes the axis.
   [[nodiscard]] std::vector<double> aim_at_sample();
   /// The standard error of the points' mean component along the axis, times its length.
-  [[nodiscard]] double error_along_axis(const Spread& all) const;
+  [[nodiscard]] double error_along_axis(const Side& side) const;
   [[nodiscard]] Reading mean_shift(double risk);
   [[nodiscard]] bool sample_has_atom() const;
+  [[nodiscard]] bool reference_looks_normal() const;
+  [[nodiscard]] Reading beyond_cap(const Reading& capped);
 
   Context context_;
   StateMoments* moments_;

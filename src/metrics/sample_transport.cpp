@@ -121,7 +121,7 @@ void SampleTransport::add_influence(const Batched& sample, const ErrorParts& par
   raise_to_variance(
       sums, sample.batching,
       sample.sketch.variance_of_cost(parcel.row(parts.own_sketch, view), parcel.row(parts.other_sketch, view), order));
-  numbers.append_range(sums);
+  for (const double sum : sums) numbers.push_back(sum * std::sqrt(sample.side.dependence.slowest));
 }
 
 // In a heavy tail the farthest points decide, and either sample may be the one to have met them. So a perfect sample's
@@ -210,6 +210,7 @@ void SampleTransport::for_each_view(double order, const std::function<void(Index
   NullCosts& null = null_costs_[order];
   if (reference_.batching.count >= 2 * lags) null.between_batches.resize(lags * reference_.batching.count);
 
+  const double growth = std::pow(inflation_between(chains_.side, reference_.side), order / 2);
   Index view = 0;
   for (const Turn& turn : turns_) {
     const std::vector<double> numbers = turn.group.joined(take(turn, order, null, null_is_known));
@@ -221,7 +222,7 @@ void SampleTransport::for_each_view(double order, const std::function<void(Index
       if (!null_is_known) null.of_view.push_back({found[0], found[1]});
       const NullCost& known = null.of_view[view];
       visit(view, {is_weighted ? weighted[view] : cost,
-                   {std::max(known.mean, own_mean), known.spread},
+                   {growth * std::max(known.mean, own_mean), known.spread},
                    next(chains_.batching.count),
                    next(reference_is_random_ ? reference_.batching.count : 0)});
     }

@@ -13,7 +13,7 @@
 namespace mixula::metrics {
 
 /// One-dimensional Wasserstein distances between a sample and a reference. Values take weights as they are; errors and
-/// floors come from the rows of equal weight.
+/// floors come from the rows of equal weight, and allow for their dependence.
 class SampleTransport {
  public:
   SampleTransport(const Context& context, const Side& sample, const Side& reference, Views views);

@@ -37,6 +37,10 @@ std::vector<double> thin_by_weight(const io::SampleTable& table) {
 
 }  // namespace
 
+double inflation_between(const Side& a, const Side& b) {
+  return (1 / a.effective_rows() + 1 / b.effective_rows()) / (1 / double(a.even.rows) + 1 / double(b.even.rows));
+}
+
 HeldSide::HeldSide(backend::Device& device, const Spread& extents, std::string description)
     : points_(device, extents.own), side_{{points_.view()}, extents.with(points_.view()), std::move(description)} {}
 
@@ -47,6 +51,7 @@ HeldSide::HeldSide(backend::Device& device, const io::SampleTable& table, int sc
   table.require_range(scalar_bytes);
   upload_rows(device, table.points.values, points_.view());
   side_.is_random = is_random;
+  side_.dependence.origin = {.is_foreign = true, .group_size = table.shares.empty() ? table.points.draws_per_chain : 1};
   if (table.shares.empty()) return;
 
   side_.given.weights = shares_.emplace(device, extents(table.points.rows)).view();

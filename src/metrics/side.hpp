@@ -6,6 +6,7 @@
 
 #include "io/sample_file.hpp"
 #include "metrics/cloud.hpp"
+#include "metrics/dependence.hpp"
 #include "ranks/spread.hpp"
 
 namespace mixula::metrics {
@@ -17,14 +18,19 @@ struct Side {
   Sample given;  ///< Its weights add up to 1.
   Spread even;   ///< Rows of equal weight with the same law: all of them, unless they are weighted.
   std::string description{};
-  bool is_random = true;  ///< Whether its sampling error counts towards that of a Wasserstein distance.
+  bool is_random = true;    ///< Whether its sampling error counts towards that of a Wasserstein distance.
+  Dependence dependence{};  ///< Between the rows of equal weight.
 
   [[nodiscard]] static Side of(const Spread& points, bool is_random = true) {
     return {{points.own}, points, {}, is_random};
   }
+  [[nodiscard]] double effective_rows() const { return double(even.rows) / dependence.slowest; }
   [[nodiscard]] bool is_weighted() const { return given.weights.rows > 0; }
   [[nodiscard]] Spread given_points() const { return is_weighted() ? Spread(given.points) : even; }
 };
+
+/// What dependence multiplies the variance of a difference between two sides by.
+[[nodiscard]] double inflation_between(const Side& a, const Side& b);
 
 /// Owns a side.
 class HeldSide {

@@ -26,6 +26,9 @@ class SinkhornDivergence {
   /// Carves the workspace, so the sample must lie elsewhere. The standard error covers both samples.
   [[nodiscard]] Reading operator()(const Sample& sample);
 
+  /// Summed over coordinates: about what a sample that has collapsed to the reference's mean reads.
+  [[nodiscard]] double reference_variance() const { return extent_.variance; }
+
  private:
   struct Room;
   /// A side whose own transport is solved, and the mean that was taken off it, in units of sqrt(epsilon).

@@ -1,6 +1,8 @@
 #include "metrics/square.hpp"
 
 #include <Eigen/Eigenvalues>
+#include <algorithm>
+#include <cmath>
 #include <stdexcept>
 
 #include "cpu/dispatch.hpp"
@@ -48,6 +50,11 @@ Square with_values(const Square& vectors, const std::vector<double>& values) {
 }
 
 Spectrum spectrum_of(const Square& symmetric) {
+  if (!flipped(symmetric).allFinite()) {
+    Spectrum unknown{std::vector<double>(symmetric.size, std::nan("")), Square(symmetric.size)};
+    std::ranges::fill(unknown.vectors.entries, std::nan(""));
+    return unknown;
+  }
   const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(flipped(symmetric));
   if (solver.info() != Eigen::Success) throw std::runtime_error("the eigenvalues of a covariance did not converge");
   Spectrum spectrum{{solver.eigenvalues().begin(), solver.eigenvalues().end()}, Square(symmetric.size)};

@@ -25,6 +25,7 @@ struct Spectrum {
   Square vectors;
 };
 
+/// Of a matrix that has overflowed, every number is NaN.
 [[nodiscard]] Spectrum spectrum_of(const Square& symmetric);
 [[nodiscard]] Square product(const Square& a, const Square& b);
 /// The dot product of each pair of rows of a row-major matrix.

@@ -44,7 +44,7 @@ Reading SteinDiscrepancy::operator()(const Matrix& points, const Matrix& gradien
   const double null_variance = 2 * std::max(centred, 0.0) / (n * (n - 1));
   const Reading reading{kernel.mean, error_from_influence(4 * kernel.variance_of_mean, null_variance),
                         degenerate_floor(null_variance),
-                        fmt::format("unbiased squared KSD with IMQ length {} on {}", length,
+                        fmt::format("unbiased squared KSD with IMQ length {} on {} against the potential", length,
                                     rows_used(size, std::max(points.rows, drawn_from)))};
   return reading.times(1 / (length * length));
 }

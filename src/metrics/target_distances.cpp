@@ -22,7 +22,8 @@ TargetDistances::TargetDistances(const Context& context, const model::Problem& p
   const double offset = problem.start.distance_from(centre, dim);
   start_is_centred_ = offset == 0;
   if (centre != 0 || !start_is_centred_) centre_.emplace(context.device, std::vector<double>(dim, centre));
-  if (start_is_centred_) return;
+  // The mean of a file is fitted to the rows that would judge it.
+  if (start_is_centred_ || problem.start.sample) return;
   std::vector<double> axis(dim);
   for (Index j = 0; j < dim; ++j) axis[j] = (problem.start.mean_of(j) - centre) / offset;
   axis_.emplace(context.device, axis);
@@ -120,7 +121,8 @@ Reading TargetDistances::through(View view, const Distance& distance, double ris
     subject = fmt::format("x[{}]", problem_->start.farthest_from(problem_->target.centre));
   }
   if (pools) subject = fmt::format("{} of {} coordinates pooled", pooled_columns(), dim);
-  return reading.by(fmt::format("{} of {} against the target", estimator, subject));
+  return reading.by(fmt::format("{} of {} against the target{}", estimator, subject,
+                                reading.kind ? " without the points too rare for so many chains" : ""));
 }
 
 /// Every Wasserstein distance is at least the distance between the means.
@@ -151,7 +153,7 @@ Reading TargetDistances::binned(View view, double risk) {
   }
   if (edges.empty()) return {.method = "too few chains"};
   const Index count = std::ssize(edges);
-  const Matrix line = key_extents(view);
+  const Matrix line = key_extents(view, view == View::radius);
   const auto [keys, spare, placed, counts] = context_.workspace.carve(line, line, extents(count), extents(count));
   write_keys(view, keys, spare);
   upload(context_.device, edges, placed);
@@ -162,9 +164,9 @@ Reading TargetDistances::binned(View view, double risk) {
   return Bins(shares, double(n), masses, HUGE_VAL).divergence(Family::renyi2, risk);
 }
 
-Matrix TargetDistances::key_extents(View view) const {
+Matrix TargetDistances::key_extents(View view, bool is_wide) const {
   const Index n = context_.states.own.rows * (view == View::pooled ? pooled_columns() : 1);
-  return extents(1, n, view == View::angle ? int(sizeof(double)) : context_.states.scalar_bytes);
+  return extents(1, n, is_wide || view == View::angle ? int(sizeof(double)) : context_.states.scalar_bytes);
 }
 
 TargetDistances::ViewState& TargetDistances::state_of(View view) {
@@ -181,18 +183,25 @@ TargetDistances::ViewState& TargetDistances::state_of(View view) {
   return views_.at(view);
 }
 
-TargetDistances::ViewState& TargetDistances::take(View view) {
-  ViewState& state = state_of(view);
-  if (!state.values.empty()) return state;
-
-  const Matrix line = key_extents(view);
+std::vector<double> TargetDistances::sorted_keys(View view, bool is_wide) {
+  const ViewState& state = state_of(view);
+  const Matrix line = key_extents(view, is_wide);
   const auto [keys, spare, sketch] =
       context_.workspace.carve(line, line, extents(1, Index(state.comparison.grid().ranks.size())));
   write_keys(view, keys, spare);
   context_.device.sort_rows(keys, spare.data);
   order_statistics(context_.device, context_.states.group, keys, state.ranks.get(), sketch);
-  state.values = download(context_.device, sketch);
+  return download(context_.device, sketch);
+}
+
+TargetDistances::ViewState& TargetDistances::take(View view) {
+  ViewState& state = state_of(view);
+  if (!state.values.empty()) return state;
+  // The square of a radius can leave the range of float32 where the radius does not.
+  constexpr double least_narrow_sd = 1e-12;
+  state.values = sorted_keys(view, view == View::radius && problem_->laws.coordinate_sd < least_narrow_sd);
   if (view == View::radius) {
+    if (std::isinf(state.values.back())) state.values = sorted_keys(view, true);
     for (double& value : state.values) value = std::sqrt(value);
   }
   return state;

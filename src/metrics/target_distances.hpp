@@ -53,10 +53,11 @@ class TargetDistances {
   [[nodiscard]] Reading mean_shift(double risk);
   [[nodiscard]] Index pooled_columns() const;
   [[nodiscard]] Reading binned(View view, double risk);
-  /// Of this rank's keys.
-  [[nodiscard]] backend::Matrix key_extents(View view) const;
+  /// Of this rank's keys. Wide ones are doubles, whatever the states are.
+  [[nodiscard]] backend::Matrix key_extents(View view, bool is_wide) const;
   ViewState& state_of(View view);
   ViewState& take(View view);
+  [[nodiscard]] std::vector<double> sorted_keys(View view, bool is_wide);
   void write_keys(View view, const backend::Matrix& keys, const backend::Matrix& spare);
 
   Context context_;

@@ -157,7 +157,7 @@ void Ensemble::restore(std::span<const double> states, std::int64_t step) {
   upload(*state_->device, states.subspan(all.first * all.columns, all.own.size()), all.own);
   state_->sampler->restart(step);
   state_->sampler->advance(0);
-  state_->measurer.forget_past();
+  state_->measurer.adopt_states();
   state_->step = step;
   state_->opening_step = step;
 }
