@@ -2,6 +2,7 @@
 """Print what each estimator detects: its value over its floor for three faults, as the median over seeds."""
 
 import argparse
+import math
 import statistics
 from pathlib import Path
 
@@ -37,18 +38,22 @@ def settings_for(fault: str, dim: int) -> Json:
 
 def ratios(runner: Runner, settings: Json, seeds: int) -> dict[str, float]:
     runs = [runner.mixula(settings | {"seed": seed}, 1) for seed in range(seeds)]
-    return {metric: statistics.median(run.values[metric][0] / run.floors[metric] for run in runs) for metric in METRICS}
+    found = {name: [run.values[name][0] / run.floors[name] for run in runs if name in run.floors] for name in METRICS}
+    return {name: statistics.median(each) if 2 * len(each) > seeds else math.nan for name, each in found.items()}
 
 
 def milliseconds(runner: Runner, metric: str) -> float:
-    """The CPU time of a measurement after the first, at dim 32."""
+    """The CPU time of a measurement after the first, at dim 32 or the most that the estimator takes."""
     steps = 40
-    settings = settings_for("Mean", 32) | {"steps": steps, "step_size": 1e-4, "metrics": [metric]}
+    settings = settings_for("Mean", 3 if metric == "kl_knn" else 32)
+    settings |= {"steps": steps, "step_size": 1e-4, "metrics": [metric]}
     once, always = (runner.mixula(settings | {"measure_at": at}, 1) for at in ([steps], list(range(steps + 1))))
     return 1e3 * (always.cpu_seconds - once.cpu_seconds) / steps
 
 
 def cell(ratio: float) -> str:
+    if math.isnan(ratio):
+        return "none"
     text = f"{ratio:.0f}" if abs(ratio) >= 10 else f"{ratio:.1f}"
     return f"**{text}**" if ratio >= 1.5 else text
 

@@ -60,7 +60,7 @@ FAMILIES = [
     compared("kl_projected", same_inputs=False),
     compared("max_sliced_w2", same_inputs=False),
     compared("kl w2", target="mixture", has_peers=False),
-    compared("kl_knn", cost="pairs", dim=16),
+    compared("kl_knn", cost="pairs", dim=3),
     Family("ksd", "pairs"),
     compared("mmd", cost="pairs", same_inputs=False),
     compared("energy_distance", cost="pairs"),

@@ -83,6 +83,14 @@ TEST_F(DependentFiles, AWrongSamplerIsStillSeen) {
   }
 }
 
+// The sample is worth a handful of draws, yet none of a perfect sampler's would lie out there.
+TEST_F(DependentFiles, AChainThatIsStuckFarAwayDoesNotHideBehindItsOwnDependence) {
+  Points chains = normal_points(4000, 5, 1);
+  for (Index i = 3000; i < 4000; ++i) chains.values[5 * i] += 10;
+  for (const Estimate& estimate : between(chains, normal_points(4000, 5, 2), {"kl", "tv"}))
+    EXPECT_GT(estimate.value, 3 * Figures(estimate).floor) << estimate.metric;
+}
+
 TEST_F(DependentFiles, OneSlowCoordinateAmongManyGetsItsOwnError) {
   constexpr Index rows = 8000;
   Points points = normal_points(rows, 40, 1);

@@ -25,12 +25,16 @@ std::vector<Index> edge_ranks(const Side& sample, const Side& reference) {
 }  // namespace
 
 BinnedViews::BinnedViews(const Context& context, const Side& sample, const Side& reference, Views views)
+    : BinnedViews(context, sample, reference, std::move(views), edge_ranks(sample, reference)) {}
+
+BinnedViews::BinnedViews(const Context& context, const Side& sample, const Side& reference, Views views,
+                         std::vector<Index> ranks)
     : context_(context),
       sample_(sample.even),
       reference_(reference.even),
       inflation_(inflation_between(sample, reference)),
       views_(std::move(views)),
-      ranks_(edge_ranks(sample, reference)),
+      ranks_(std::move(ranks)),
       edges_(context.device, extents(views_.count, std::max<Index>(std::ssize(ranks_), 1))) {}
 
 std::vector<double> BinnedViews::shares_below(const Spread& all, bool sets_edges) {
@@ -60,6 +64,12 @@ std::vector<double> BinnedViews::shares_below(const Spread& all, bool sets_edges
   all.group.add_up(shares);
   for (double& share : shares) share /= double(all.rows);
   return shares;
+}
+
+double BinnedViews::share_above(const Context& context, const Side& sample, const Side& reference, Views views) {
+  BinnedViews two_bins(context, sample, reference, std::move(views), {reference.even.rows - 1});
+  static_cast<void>(two_bins.shares_below(reference.even, true));
+  return 1 - two_bins.shares_below(sample.even, false).front();
 }
 
 Readings BinnedViews::each(Distance::Family family, double risk) {

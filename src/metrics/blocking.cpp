@@ -43,7 +43,8 @@ Matrix blocking_scratch(const Matrix& values) {
   return backend::extents(2 * values.size() + values.rows + power_sums(values.columns).size());
 }
 
-Blocking block_columns(backend::Device& device, const Matrix& values, Index group_size, const Matrix& scratch) {
+Blocking block_columns(backend::Device& device, const Matrix& values, const RowOrigin& origin, const Matrix& scratch) {
+  const Index group_size = origin.group_size;
   const auto [rows, columns] = std::pair{values.rows, values.columns};
   Blocking found{std::vector<BlockedSeries>(columns)};
   if (rows < fewest_blocks) return found;
@@ -78,6 +79,7 @@ Blocking block_columns(backend::Device& device, const Matrix& values, Index grou
     found.joint_score =
         std::max(found.joint_score, self_normalised(column_moments(device, joint.row_range(0, pairs), sums).front()));
 
+    if (!origin.is_foreign) break;
     means = block_means(device, means, 2, coarser);
     coarser = coarser.row_range(means.rows, coarser.rows - means.rows);
   }

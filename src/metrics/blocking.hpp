@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "backend/memory.hpp"
+#include "metrics/dependence.hpp"
 
 namespace mixula::metrics {
 
@@ -30,8 +30,9 @@ struct Blocking {
 /// Scratch for a matrix of these extents.
 [[nodiscard]] backend::Matrix blocking_scratch(const backend::Matrix& values);
 
-/// Standardises `values`, which are doubles, in place. A column that does not vary becomes zero.
-[[nodiscard]] Blocking block_columns(backend::Device& device, const backend::Matrix& values, Index group_size,
+/// Standardises `values`, which are doubles, in place. A column that does not vary becomes zero. Where only the rows
+/// of a group can depend on one another, the first level and the groups tell all, and there is no other level.
+[[nodiscard]] Blocking block_columns(backend::Device& device, const backend::Matrix& values, const RowOrigin& origin,
                                      const backend::Matrix& scratch);
 
 }  // namespace mixula::metrics

@@ -148,7 +148,7 @@ struct Features {
 };
 
 Features block_features(backend::Device& device, backend::Workspace& workspace, const ranks::Spread& points,
-                        Index group_size, bool with_squares) {
+                        const RowOrigin& origin, bool with_squares) {
   const Index examined = std::min(points.columns, most_examined_coordinates);
   const Index at_once = examined_at_once(points.whole_extents()).columns;
   Features features;
@@ -156,7 +156,7 @@ Features block_features(backend::Device& device, backend::Workspace& workspace, 
     const Matrix some = extents(points.rows, std::min(at_once, examined - first));
     const auto [values, derived, scratch] = workspace.carve(some, some, blocking_scratch(some));
     const auto add = [&](const Matrix& feature, std::vector<BlockedSeries>& all) {
-      const Blocking found = block_columns(device, feature, group_size, scratch);
+      const Blocking found = block_columns(device, feature, origin, scratch);
       all.append_range(found.columns);
       features.joint_score = std::max(features.joint_score, found.joint_score);
     };
@@ -188,7 +188,7 @@ Dependence dependence_of(backend::Device& device, backend::Workspace& workspace,
   constexpr Index fewest_rows = 16;
   Dependence found{origin};
   if (!origin.may_depend() || points.rows < fewest_rows) return found;
-  Features features = block_features(device, workspace, points, origin.group_size, false);
+  Features features = block_features(device, workspace, points, origin, false);
   const Evidence evidence = evidence_among(2 * std::ssize(features.values), points.rows, origin);
   const auto has_evidence = [&](const BlockedSeries& series) { return evidence.is_in(series); };
   if (!(features.joint_score > evidence.score) && std::ranges::none_of(features.values, has_evidence) &&
@@ -196,7 +196,7 @@ Dependence dependence_of(backend::Device& device, backend::Workspace& workspace,
     return found;
   }
 
-  features = block_features(device, workspace, points, origin.group_size, true);
+  features = block_features(device, workspace, points, origin, true);
   Memory slowest;
   const auto times_of = [&](const std::vector<BlockedSeries>& all) {
     std::vector<Memory> memories;
@@ -228,7 +228,7 @@ double autocorrelation_time(backend::Device& device, const ranks::Spread& values
   backend::Workspace workspace(device);
   const auto [all, scratch] = workspace.carve(extents(values.rows), blocking_scratch(extents(values.rows)));
   gather_columns(device, values, 0, all);
-  const Blocking blocking = block_columns(device, all, origin.group_size, scratch);
+  const Blocking blocking = block_columns(device, all, origin, scratch);
   return memory_of(blocking.columns.front(), origin, evidence_among(1, values.rows, origin)).time;
 }
 

@@ -64,7 +64,9 @@ struct Fit {
 double noise_of(std::size_t knots, Index n) { return std::sqrt(0.55 * double(knots)) / double(n); }
 
 double floor_of(const RankGrid& grid, double risk) {
-  const double noise = noise_of(choose_knots(grid, grid.scores, coarsest_spacing).size(), grid.n);
+  // Pieces of a few values, which is all that a small sample has, are noisier than the others.
+  const double noise =
+      (1.06 + 4 / double(grid.n)) * noise_of(choose_knots(grid, grid.scores, coarsest_spacing).size(), grid.n);
   const double mean = noise * noise * double(grid.n);
   return model::gamma_upper_quantile(mean, noise * noise, risk) - mean;
 }

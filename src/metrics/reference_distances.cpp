@@ -200,6 +200,29 @@ Reading ReferenceDistances::mean_shift(double risk) {
   return squared.less_noise(noise_of_mean()).root(2).by("shift of the mean against " + reference_.description);
 }
 
+/// A chain that is stuck somewhere wrong makes its sample worth so few draws that every other floor is out of reach.
+/// But however its rows depend, a perfect sample has on average 1/m of them beyond the m of the reference, so this
+/// floor can come from Markov's inequality.
+Reading ReferenceDistances::of_strays(Family family, double risk) {
+  const double expected = 1 / reference_.effective_rows();
+  // The target's own mass out there is seldom more.
+  const double mass = 3 * expected;
+  if (!(expected < risk)) return {.method = "too few independent rows"};
+  const auto divergence = [&](double share) {
+    if (share <= mass) return 0.0;
+    if (family == Family::tv) return share - mass;
+    return share * std::log(share / mass) + (share < 1 ? (1 - share) * std::log((1 - share) / (1 - mass)) : 0);
+  };
+  const double share = BinnedViews::share_above(context_, sample_, reference_, views_of(View::radius));
+  const double error = std::sqrt(share * (1 - share) / sample_.effective_rows());
+  return {.value = divergence(share),
+          .standard_error = std::hypot((divergence(std::min(share + error, 1.0)) - divergence(share - error)) / 2,
+                                       family == Family::tv ? expected : share),
+          .floor = divergence(expected / risk),
+          .method = "share of the rows farther out than all " + reference_.description,
+          .is_capped = family != Family::tv};
+}
+
 /// In a coordinate in which the reference varies.
 bool ReferenceDistances::sample_has_atom() const {
   const std::vector<ColumnMoments>& own = moments_->columns();
@@ -272,6 +295,8 @@ Reading ReferenceDistances::best(const Distance& distance, double risk) {
   if (!is_transport && potential_ != nullptr) {
     bounds.emplace_back([&](double share) { return of_energies(distance, share); });
   }
+  if (!is_transport && sample_.dependence.exists() && double(dim) <= reference_.effective_rows())
+    bounds.emplace_back([&](double share) { return of_strays(distance.family, share); });
   if (sample_.dependence.exists() || reference_.dependence.exists()) return best_bound(bounds, risk);
 
   if (dim > 1) bounds.emplace_back([&](double share) { return of_projection(distance, share); });

@@ -52,6 +52,7 @@ class ReferenceDistances {
   /// The standard error of the points' mean component along the axis, times its length.
   [[nodiscard]] double error_along_axis(const Side& side) const;
   [[nodiscard]] Reading mean_shift(double risk);
+  [[nodiscard]] Reading of_strays(Distance::Family family, double risk);
   [[nodiscard]] bool sample_has_atom() const;
   [[nodiscard]] bool reference_looks_normal() const;
   [[nodiscard]] Reading beyond_cap(const Reading& capped);
