@@ -157,6 +157,11 @@ TEST_F(AwkwardSamples, APerfectSampleWithHeavyTailsSeldomPassesAFloor) {
                      .threads = 1,
                      .directions = 16});
     tally(funnel.measure(metrics));
+    Spec known_moments = funnel.spec();
+    known_moments.potential =
+        seed % 2 == 0 ? Component{"student-t", {{"nu", 4.5}}} : Component{"gen-gaussian", {{"p", 0.5}}};
+    known_moments.init = {"target"};
+    tally(Ensemble(known_moments).measure({"bures", "kl_gaussian"}));
     tally(between(t_points(500, 3, 3, 2 * seed), t_points(500, 3, 3, 2 * seed + 1),
                   {.metrics = metrics, .directions = 16}));
   }

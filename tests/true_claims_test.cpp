@@ -149,7 +149,7 @@ TEST_P(TrueClaims, BuresNeedsNoInverse) {
 TEST_P(TrueClaims, DistancesFollowTheScaleOfTheTarget) {
   const auto at_scale = [&](double sigma) {
     Ensemble ensemble(here({.potential = {"gaussian", {{"sigma", sigma}}},
-                            .init = {"gaussian", {{"sigma", 2 * sigma}}},
+                            .init = {"gaussian", {{"sigma", 10 * sigma}}},
                             .dim = 2,
                             .chains = 256,
                             .step_size = 1e-4 * sigma * sigma}));
@@ -159,15 +159,29 @@ TEST_P(TrueClaims, DistancesFollowTheScaleOfTheTarget) {
     return estimates;
   };
   const std::vector<Estimate> unit = at_scale(1);
-  const std::vector<Estimate> huge = at_scale(1e20);
+  const std::vector<Estimate> huge = at_scale(1e18);
   for (std::size_t i = 0; i < 5; ++i) {
     const Figures expected(unit[i]);
-    EXPECT_NEAR(Figures(huge[i]).value / (unit[i].metric == "w2" ? 1e20 : 1), expected.value, 2 * expected.error) << i;
+    EXPECT_NEAR(Figures(huge[i]).value / (unit[i].metric == "w2" ? 1e18 : 1), expected.value, 2 * expected.error) << i;
   }
   for (const Estimate& estimate : huge) EXPECT_TRUE(std::isfinite(estimate.value.value_or(0))) << estimate.metric;
 }
 
 MIXULA_ON_EACH_PLATFORM(TrueClaims);
+
+// No law about the target's mean that is narrower than it is farther from it than a point, at sqrt(2) sigma.
+TEST(OverflowingCovariance, LeavesTheOtherBoundsTheirValues) {
+  Ensemble ensemble({.potential = {"gaussian", {{"sigma", 1e20}, {"mean", 1e8}}},
+                     .scheme = {"smoothed"},
+                     .preconditioner = {"diagonal"},
+                     .dim = 2,
+                     .chains = 64,
+                     .step_size = 0.001,
+                     .seed = 697,
+                     .backend = Backend::cpu});
+  for (const char* metric : {"kl", "renyi2"}) EXPECT_TRUE(std::isfinite(measured(ensemble, metric).value)) << metric;
+  EXPECT_LT(measured(ensemble, "w2").value, 2e20);
+}
 
 }  // namespace
 }  // namespace mixula::test

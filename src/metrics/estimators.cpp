@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include <utility>
 
@@ -27,8 +28,9 @@ struct Subsample {
 }  // namespace
 
 bool has_exact_moments(const model::Problem* problem) {
-  return problem != nullptr && problem->spec.reference.empty() && problem->target.has_profile() &&
-         problem->laws.first_infinite_moment > 4;
+  if (problem == nullptr || !problem->spec.reference.empty() || !problem->target.has_profile()) return false;
+  const double first_infinite = problem->laws.first_infinite_moment;
+  return std::isinf(first_infinite) ? problem->target.tail_exponent > 0.9 : first_infinite > 12;
 }
 
 Estimators::Estimators(backend::Device& device, const Spec& spec, Side sample, ReferenceMaker make_reference,

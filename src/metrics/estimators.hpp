@@ -106,8 +106,8 @@ class Estimators {
   std::optional<ChainHistory> history_;
 };
 
-/// Whether the target's mean and covariance are known, and no file stands in for it. Without a fourth moment a floor
-/// cannot be read from the sample alone, so draws serve instead.
+/// Whether the target's mean and covariance are known, and no file stands in for it. In tails heavier than exponential
+/// a floor cannot be read from the sample alone, so draws serve instead.
 [[nodiscard]] bool has_exact_moments(const model::Problem* problem);
 
 }  // namespace mixula::metrics

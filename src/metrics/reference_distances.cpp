@@ -233,7 +233,7 @@ bool ReferenceDistances::sample_has_atom() const {
 }
 
 bool ReferenceDistances::reference_has_heavy_tails() const {
-  const double most_kurtosis = std::max(12.0, std::sqrt(double(reference_.even.rows)) / 2);
+  const double most_kurtosis = std::max(20.0, std::sqrt(double(reference_.even.rows)) / 2);
   return std::ranges::any_of(columns_, [&](const ColumnMoments& column) {
     return column.fourth > most_kurtosis * column.variance * column.variance;
   });
