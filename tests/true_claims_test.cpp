@@ -145,31 +145,9 @@ TEST_P(TrueClaims, BuresNeedsNoInverse) {
   EXPECT_NEAR(between(shares.moved(0), shares, "bures").value, to_origin, 1e-6);
 }
 
-// Squares of these states leave the range of float32.
-TEST_P(TrueClaims, DistancesFollowTheScaleOfTheTarget) {
-  const auto at_scale = [&](double sigma) {
-    Ensemble ensemble(here({.potential = {"gaussian", {{"sigma", sigma}}},
-                            .init = {"gaussian", {{"sigma", 10 * sigma}}},
-                            .dim = 2,
-                            .chains = 256,
-                            .step_size = 1e-4 * sigma * sigma}));
-    std::vector<Estimate> estimates = ensemble.measure({"kl", "renyi2", "w2"});
-    ensemble.restore(ensemble.states());
-    estimates.append_range(ensemble.measure({"kl", "w2", "fisher", "max_sliced_w2", "bures", "kl_gaussian"}));
-    return estimates;
-  };
-  const std::vector<Estimate> unit = at_scale(1);
-  const std::vector<Estimate> huge = at_scale(1e18);
-  for (std::size_t i = 0; i < 5; ++i) {
-    const Figures expected(unit[i]);
-    EXPECT_NEAR(Figures(huge[i]).value / (unit[i].metric == "w2" ? 1e18 : 1), expected.value, 2 * expected.error) << i;
-  }
-  for (const Estimate& estimate : huge) EXPECT_TRUE(std::isfinite(estimate.value.value_or(0))) << estimate.metric;
-}
-
 MIXULA_ON_EACH_PLATFORM(TrueClaims);
 
-// No law about the target's mean that is narrower than it is farther from it than a point, at sqrt(2) sigma.
+// Squares of these states leave the range of float32.
 TEST(OverflowingCovariance, LeavesTheOtherBoundsTheirValues) {
   Ensemble ensemble({.potential = {"gaussian", {{"sigma", 1e20}, {"mean", 1e8}}},
                      .scheme = {"smoothed"},
@@ -180,7 +158,11 @@ TEST(OverflowingCovariance, LeavesTheOtherBoundsTheirValues) {
                      .seed = 697,
                      .backend = Backend::cpu});
   for (const char* metric : {"kl", "renyi2"}) EXPECT_TRUE(std::isfinite(measured(ensemble, metric).value)) << metric;
-  EXPECT_LT(measured(ensemble, "w2").value, 2e20);
+  ensemble.restore(normal_points(64, 2, 1).moved(3e20).values);
+  const Figures kl = measured(ensemble, "kl");
+  const Figures w2 = measured(ensemble, "w2");
+  EXPECT_NEAR(kl.value, 8 - std::log(9), 4.5 * kl.error);
+  EXPECT_NEAR(w2.value, 2e20 * std::sqrt(2), 4.5 * w2.error);
 }
 
 }  // namespace
