@@ -27,6 +27,8 @@ struct Replicate {
   double relaxation_time = 0;
   double seconds_advancing = 0;
   double seconds_measuring = 0;
+  /// The relative standard error of a step that pilot runs chose. Missing where 0.1.0 stored the replicate.
+  std::optional<double> step_error{};
 };
 
 struct Cell {
@@ -37,7 +39,8 @@ struct Cell {
   std::map<std::int64_t, Replicate> replicates{};  ///< The finished ones, by number.
 };
 
-enum class Status { ok, already_below, censored, bias_above_eps, below_floor, diverged };
+/// `ok` and `already_below` need an exact estimator. Any other gives `at_least`.
+enum class Status { ok, already_below, censored, bias_above_eps, below_floor, diverged, at_least, no_reference };
 
 [[nodiscard]] std::string_view name_of(Status status);
 
@@ -46,18 +49,20 @@ struct StepsNeeded {
   std::size_t cell = 0;
   double epsilon = 0;
   Status status = Status::ok;
-  std::optional<std::int64_t> steps{};  ///< Set for `ok`, and 0 for `already_below`.
-  std::optional<std::int64_t> low{};    ///< A 95% interval.
+  std::optional<std::int64_t> steps{};  ///< Set for `ok` and `at_least`, and 0 for `already_below`.
+  std::optional<std::int64_t> low{};    ///< A 95% interval, which for `at_least` has no upper end.
   std::optional<std::int64_t> high{};
-  Kind kind = Kind::exact;  ///< The metric's: a lower bound on it gives a lower bound on K.
-  std::string note{};       ///< What would mend the status.
+  Kind kind = Kind::exact;             ///< The metric's: a lower bound on it gives a lower bound on K.
+  std::string note{};                  ///< What would mend the status.
+  std::optional<double> acceptance{};  ///< Over the whole run, for a scheme that rejects.
 };
 
 struct FitPoint {
   std::size_t cell = 0;
   double x = 0;
-  std::optional<double> y{};  ///< For a censored cell, the last step that was above epsilon.
-  double low = 0;             ///< A 95% interval.
+  /// For K, where the curve crosses epsilon, between steps; for a censored cell, the last step that was above it.
+  std::optional<double> y{};
+  double low = 0;  ///< A 95% interval.
   double high = 0;
   std::string left_out{};  ///< The reason; empty for a point that the fit uses.
   bool is_censored = false;
@@ -80,8 +85,8 @@ enum class Against { dim, inv_epsilon, step_size };
 struct Fit {
   Against against = Against::dim;
   std::string metric{};
-  Kind kind = Kind::exact;
-  std::string series{};  ///< The values of the other swept keys, in words.
+  Kind kind = Kind::exact;  ///< With `lower_bound` the slope is the bound's, and says nothing of the exponent.
+  std::string series{};     ///< The values of the other swept keys, in words.
   std::optional<double> epsilon{};
   std::string step_rule{};
   std::string start{};

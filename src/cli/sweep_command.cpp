@@ -94,7 +94,7 @@ ExitStatus sweep_command(const RunArguments& arguments, const std::optional<Shar
 
   const std::size_t most_rows = writes_files ? 100 : SIZE_MAX;
   show_table(result.steps.empty() ? sweeping::cells_table(result) : sweeping::steps_table(result), most_rows);
-  show_table(sweeping::fits_table(result), most_rows);
+  for (report::Table& table : sweeping::fits_tables(result)) show_table(std::move(table), most_rows);
   report::Table left_out{"Left out of the fits"};
   for (const std::string& line : sweeping::omissions(result)) left_out.rows.push_back({line});
   show_table(std::move(left_out), most_rows / 5);

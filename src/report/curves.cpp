@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace mixula::report {
 namespace {
@@ -18,9 +19,18 @@ void add_curve(Figure& figure, const Curve& curve, const std::string& label, int
     measured.low.push_back(curve.values[i] - band_errors * curve.errors[i]);
     measured.high.push_back(curve.values[i] + band_errors * curve.errors[i]);
   }
+  Series capped{std::ranges::contains(figure.series, Style::censored, &Series::style) ? "" : "capped", Style::censored,
+                colour};
+  for (std::size_t i = 0; i < curve.is_capped.size(); ++i) {
+    if (!curve.is_capped[i]) continue;
+    capped.x.push_back(curve.steps[i]);
+    capped.y.push_back(std::exchange(measured.y[i], missing));
+    if (!measured.low.empty()) measured.low[i] = measured.high[i] = missing;
+  }
   // The key lists the curves first.
   const auto is_curve = [](const Series& series) { return series.style == Style::curve; };
   figure.series.insert(std::ranges::find_if_not(figure.series, is_curve), std::move(measured));
+  if (!capped.x.empty()) figure.series.push_back(std::move(capped));
   if (has_any(curve.exact)) figure.series.push_back({"exact law", Style::exact, neutral, curve.steps, curve.exact});
   if (has_any(curve.floors)) figure.series.push_back({"noise floor", Style::floor, neutral, curve.steps, curve.floors});
 }

@@ -9,13 +9,14 @@
 
 namespace mixula::report {
 
-/// The last three are empty, or as long as `steps`. Any entry may be `missing`.
+/// The last four are empty, or as long as `steps`. Any entry may be `missing`.
 struct Curve {
   std::vector<double> steps{};
   std::vector<double> values{};
   std::vector<double> errors{};  ///< Standard errors.
   std::vector<double> floors{};
   std::vector<double> exact{};
+  std::vector<bool> is_capped{};  ///< Such a value is a mark of its own, since a line through several looks settled.
 };
 
 /// The normal quantile that makes a band a pointwise 95% interval.

@@ -15,6 +15,7 @@
 #include "sweep/distances.hpp"
 #include "sweep/plan.hpp"
 #include "sweep/power_law.hpp"
+#include "sweep/step_tuning.hpp"
 #include "sweep/steps_needed.hpp"
 
 namespace mixula {
@@ -33,11 +34,13 @@ struct Candidate {
   std::function<double(double)> y{};  ///< As an Observation's; empty for a point that is left out.
 };
 
-Candidate candidate_of(const Verdict& verdict) {
+/// `step_error` is that of the cell's step size, if the fit's other points have another.
+Candidate candidate_of(const Verdict& verdict, double step_error) {
   const StepsNeeded& needed = verdict.needed;
-  Candidate candidate{{.cell = needed.cell, .is_censored = needed.status == Status::censored}, needed.kind};
-  if (needed.status == Status::ok) {
-    candidate.y = [crossing = verdict.crossing](double errors) { return crossing.steps_at(errors); };
+  Candidate candidate{{.cell = needed.cell, .is_censored = needed.status == Status::censored},
+                      std::min(needed.kind, Kind::lower_bound)};
+  if (needed.steps > 0) {
+    candidate.y = [=, crossing = verdict.crossing](double errors) { return crossing.step_at(errors, step_error); };
   } else {
     candidate.point.left_out = fmt::format("{}: {}", name_of(needed.status), needed.note);
     if (candidate.point.is_censored) candidate.point.y = verdict.crossing.step;
@@ -54,14 +57,18 @@ Candidate bias_of(const SweepResult& result, std::size_t index, const Distance& 
   if (!point.left_out.empty()) return candidate;
 
   const Point plateau = plateau_of(curve);
+  candidate.kind = plateau.kind;
   point.y = plateau.value;
   point.low = plateau.value - 1.96 * plateau.error;
   point.high = plateau.value + 1.96 * plateau.error;
   // Nearer the floor, the points that happen to read high would be the ones kept, and would flatten the slope.
   constexpr double least_errors = 6;
-  if (!has_settled(curve, plateau.value / 50)) {
-    point.left_out = budget_advice(curve);
+  if (curve.is_stuck || !has_settled(curve, plateau.value / 50)) {
+    point.left_out = why_unsettled(cell, curve);
     point.y.reset();
+  } else if (plateau.is_capped) {
+    point.left_out = fmt::format("the estimator is capped at {:.3g}", plateau.value);
+    point.is_censored = true;
   } else if (plateau.value < std::max(2 * plateau.floor, least_errors * plateau.error)) {
     point.left_out = fmt::format("{:.3g} +- {:.2g} is too near the noise (floor {:.2g}); use more chains",
                                  plateau.value, plateau.error, plateau.floor);
@@ -123,10 +130,11 @@ class Gatherer {
         point.y = candidate.y(0);
         point.low = candidate.y(-1.96);
         point.high = candidate.y(1.96);
+        fit.kind = std::max(fit.kind, candidate.kind);
       }
-      fit.kind = std::max(fit.kind, candidate.kind);
       fit.points.push_back(point);
     }
+    if (used.empty()) fit.kind = std::ranges::max(candidates, {}, &Candidate::kind).kind;
     if (used.size() > 1) fit.slope = fit_power_law(used);
     for (std::size_t i = 1; i < used.size(); ++i)
       fit.local_slopes.push_back(fit_power_law(std::span(used).subspan(i - 1, 2)));
@@ -162,17 +170,18 @@ void analyse(SweepResult& result) {
     const Cell& cell = result.cells[index];
     if (cell.replicates.empty()) continue;
     const Spec& spec = spec_of(cell);
+    const double step_error = step_error_of(cell);
     const Curve curve = result.metric.empty() ? Curve{} : curve_of(cell, result.metric);
     for (const double epsilon : cell.tuned_for ? std::vector{*cell.tuned_for} : result.epsilon) {
       Verdict verdict = judge(cell, curve, result.metric, epsilon);
       verdict.needed.cell = index;
       result.steps.push_back(verdict.needed);
-      const Candidate candidate = candidate_of(verdict);
       if (is_swept("dim")) {
         gatherer.add({.against = Against::dim, .metric = result.metric, .epsilon = epsilon}, {"dim", "epsilon"},
-                     double(spec.dim), candidate);
+                     double(spec.dim), candidate_of(verdict, step_error));
       }
-      gatherer.add({.against = Against::inv_epsilon, .metric = result.metric}, {"epsilon"}, 1 / epsilon, candidate);
+      gatherer.add({.against = Against::inv_epsilon, .metric = result.metric}, {"epsilon"}, 1 / epsilon,
+                   candidate_of(verdict, cell.tuned_for ? step_error : 0));
     }
     if (!is_swept("step_size") || spec.step_decay != 0) continue;
     for (const std::string& metric : spec.metrics) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include "model/schedule.hpp"
 #include "study/pacer.hpp"
@@ -38,11 +39,13 @@ bool has_just_settled(Ensemble& ensemble, Replicate& replicate) {
     const Curve curve = curve_of(std::array{&std::as_const(replicate)}, metric);
     if (!curve.why_short.empty()) continue;
     const std::span<const Point> tail = curve.tail(ratio);
+    // What is at its cap throughout shows nothing, and leaves it to the other metrics.
+    if (std::ranges::all_of(tail, &Point::is_capped)) continue;
     if (tail.size() < least_points || !is_flat(tail, 3, 0)) return false;
     watched_time = tail.back().time - tail.front().time;
   }
   replicate.relaxation_time = relaxation_time_of(ensemble);
-  return watched_time >= 3 * replicate.relaxation_time;
+  return watched_time > 0 && watched_time >= 3 * replicate.relaxation_time;
 }
 
 bool ends_flat(const Replicate& replicate) {
@@ -59,12 +62,14 @@ CellRun run_for(const PlannedCell& planned, std::int64_t replicate, int threads)
   CellRun run{.spec = planned.spec, .settles_after = planned.settles_after, .bias_check = planned.bias_check};
   run.spec.seed = seed_of(planned.seed_text, replicate);
   run.spec.threads = threads;
+  run.step_error = planned.step_error;
   return run;
 }
 
 std::optional<Replicate> run_replicate(const CellRun& run) {
   Ensemble ensemble(run.spec);
   Replicate replicate{.spec = ensemble.spec(), .device = ensemble.device(), .warnings = ensemble.warnings()};
+  replicate.step_error = run.step_error;
   Spec& spec = replicate.spec;
   replicate.threads = spec.backend == Backend::cpu ? spec.threads : 0;
   auto& schedule = std::get<std::vector<std::int64_t>>(spec.measure_at);

@@ -15,7 +15,8 @@ struct CellRun {
   std::optional<std::int64_t> settles_after{};  ///< As a PlannedCell's.
   std::filesystem::path samples{};              ///< Where to save the final states, if anywhere.
   std::function<bool(std::int64_t step)> goes_on{};
-  BiasCheck bias_check = BiasCheck::none;
+  BiasCheck bias_check = BiasCheck::from_reference;
+  double step_error = 0;
 };
 
 /// The run of one of a cell's replicates.

@@ -22,11 +22,18 @@ struct Sums {
   double squares = 0;
   double variances = 0;
   double floors = 0;
+  Kind kind = Kind::exact;
+  bool is_capped = false;
 };
 
 Point average(std::int64_t step, const Sums& sums, const Distance* distance) {
-  Point point{double(step), sums.time, sums.values / sums.count, std::sqrt(sums.variances) / sums.count,
-              sums.floors / sums.count};
+  Point point{.step = double(step),
+              .time = sums.time,
+              .value = sums.values / sums.count,
+              .error = std::sqrt(sums.variances) / sums.count,
+              .floor = sums.floors / sums.count,
+              .kind = sums.is_capped ? std::max(sums.kind, Kind::lower_bound) : sums.kind,
+              .is_capped = sums.is_capped};
   if (distance == nullptr) return point;
   if (distance->noise == Noise::centred) {
     point.floor /= std::sqrt(sums.count);
@@ -79,29 +86,38 @@ Curve curve_of(std::span<const Replicate* const> replicates, const std::string& 
       sums.squares += std::pow(*estimate->value, 2);
       sums.variances += std::pow(estimate->standard_error.value_or(0), 2);
       sums.floors += estimate->floor.value_or(0);
+      sums.kind = std::max(sums.kind, estimate->kind);
+      sums.is_capped |= estimate->method.contains("capped");
     }
   }
   const Distance* distance = find_distance(metric);
   for (const auto& [step, sums] : by_step) curve.points.push_back(average(step, sums, distance));
+  curve.kind = std::max(curve.kind, weakest_kind(curve.points));
   return curve;
 }
 
 Curve curve_of(const Cell& cell, const std::string& metric) {
   std::vector<const Replicate*> replicates;
   replicates.reserve(cell.replicates.size());
-  for (const auto& [number, replicate] : cell.replicates) replicates.push_back(&replicate);
+  for (const auto& [number, replicate] : cell.replicates) {
+    if (replicates.empty() || replicate.spec.step_size == replicates.front()->spec.step_size)
+      replicates.push_back(&replicate);
+  }
   return curve_of(replicates, metric);
+}
+
+Kind weakest_kind(std::span<const Point> points) {
+  return points.empty() ? Kind::exact : std::ranges::max(points, {}, &Point::kind).kind;
 }
 
 bool is_flat(std::span<const Point> points, double errors, double slack) {
   const double mean = mean_of(points, &Point::value);
   return std::ranges::all_of(points, [&](const Point& point) {
-    return std::abs(point.value - mean) <= std::max(errors * point.error, slack);
+    return !point.is_capped && std::abs(point.value - mean) <= std::max(errors * point.error, slack);
   });
 }
 
 bool has_settled(const Curve& curve, double slack) {
-  if (curve.is_stuck) return false;
   if (curve.stopped_on_settling) return true;
   const std::span<const Point> tail = curve.tail(plateau_ratio);
   if (tail.empty() || tail.back().step == 0) return false;
@@ -123,8 +139,14 @@ Point plateau_of(const Curve& curve) {
     if (i > 0) carried = (carried + tail[i - 1].error) * std::exp((tail[i - 1].time - tail[i].time) / memory);
     variance += tail[i].error * (tail[i].error + 2 * carried);
   }
-  return {tail.back().step, tail.back().time, mean_of(tail, &Point::value), std::sqrt(variance) / double(tail.size()),
-          tail.front().floor};
+  // The best of several bounds brings its own floor, and the least is the one that remains as the chains arrive.
+  return {.step = tail.back().step,
+          .time = tail.back().time,
+          .value = mean_of(tail, &Point::value),
+          .error = std::sqrt(variance) / double(tail.size()),
+          .floor = std::ranges::min(tail, {}, &Point::floor).floor,
+          .kind = weakest_kind(tail),
+          .is_capped = std::ranges::any_of(tail, &Point::is_capped)};
 }
 
 }  // namespace mixula::sweeping

@@ -15,6 +15,8 @@ struct Point {
   double value = 0;
   double error = 0;  ///< For a distance, at least what a perfect sample would show.
   double floor = 0;
+  Kind kind = Kind::exact;
+  bool is_capped = false;  ///< The estimator can read no higher, so the truth may be anywhere above.
 };
 
 struct Curve {
@@ -30,15 +32,20 @@ struct Curve {
 };
 
 [[nodiscard]] Curve curve_of(std::span<const Replicate* const> replicates, const std::string& metric);
+/// Over the replicates that have the first one's step. 0.1.0 chose an automatic step for each.
 [[nodiscard]] Curve curve_of(const Cell& cell, const std::string& metric);
 
-/// Whether every point is within `errors` standard errors of their mean, or else within `slack`.
+[[nodiscard]] Kind weakest_kind(std::span<const Point> points);
+
+/// Whether every point is within `errors` standard errors of their mean, or else within `slack`. Points at a cap are
+/// never flat.
 [[nodiscard]] bool is_flat(std::span<const Point> points, double errors, double slack);
 
 /// Whether the curve's end is flat, over long enough for that to mean that it will stay so.
 [[nodiscard]] bool has_settled(const Curve& curve, double slack = 0);
 
-/// The mean of the curve's end, with an error that allows for the points' sharing their chains.
+/// The mean of the curve's end, with an error that allows for the points' sharing their chains. It has their
+/// least floor.
 [[nodiscard]] Point plateau_of(const Curve& curve);
 
 }  // namespace mixula::sweeping

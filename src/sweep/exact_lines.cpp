@@ -3,6 +3,9 @@
 #include <mixula/error.hpp>
 #include <mixula/exact_law.hpp>
 
+#include <array>
+#include <cmath>
+
 #include "report/page.hpp"
 #include "sweep/analysis.hpp"
 #include "sweep/curve.hpp"
@@ -10,6 +13,17 @@
 
 namespace mixula::sweeping {
 namespace {
+
+/// Between steps, as a fit's points are.
+double crossing_of(ExactLaw& law, const std::string& metric, double epsilon) {
+  const std::int64_t steps = law.steps_to(metric, epsilon).value_or(0);
+  if (steps == 0) return report::missing;
+  const std::vector<std::optional<double>> values = law.after(metric, std::array{steps - 1, steps});
+  const double above = values[0].value_or(0);
+  const double below = values[1].value_or(0);
+  if (above <= 0 || below <= 0) return double(steps);
+  return double(steps) - std::log(epsilon / below) / std::log(above / below);
+}
 
 void fill(const SweepResult& result, const Cell& cell, ExactLines& lines) {
   std::optional<ExactLaw> law;
@@ -26,9 +40,7 @@ void fill(const SweepResult& result, const Cell& cell, ExactLines& lines) {
       values.push_back(value.value_or(report::missing));
   }
   for (auto& [metric, value] : lines.stationary) value = law->stationary(metric).value_or(report::missing);
-  for (auto& [epsilon, value] : lines.steps_to) {
-    if (const std::optional<std::int64_t> steps = law->steps_to(result.metric, epsilon)) value = double(*steps);
-  }
+  for (auto& [epsilon, value] : lines.steps_to) value = crossing_of(*law, result.metric, epsilon);
 }
 
 }  // namespace

@@ -69,13 +69,16 @@ Series line_through(double x, double y, double exponent, double from, double to)
 
 void add_fit(report::Figure& figure, const Fit& fit, std::string label, int colour,
              const std::map<std::size_t, ExactLines>& exact) {
-  if (fit.slope) label += fmt::format("{}slope {:.2f}", label.empty() ? "" : ": ", fit.slope->exponent);
+  if (fit.slope) {
+    label += fmt::format("{}slope {}{:.2f}", label.empty() ? "" : ": ",
+                         fit.kind == Kind::lower_bound ? "of the bound " : "", fit.slope->exponent);
+  }
   Series used{label, Style::points, colour};
   const auto keyed_once = [&](const char* name) {
     return std::ranges::contains(figure.series, name, &Series::label) ? "" : name;
   };
   Series hollow{keyed_once("left out"), Style::left_out, colour};
-  Series censored{keyed_once("censored"), Style::censored, colour};
+  Series censored{keyed_once(fit.against == Against::step_size ? "capped" : "censored"), Style::censored, colour};
   Series law{"exact law", Style::exact, report::neutral};
   for (const FitPoint& point : fit.points) {
     if (point.y) add_point(point.left_out.empty() ? used : (point.is_censored ? censored : hollow), point);
@@ -169,6 +172,8 @@ report::Figure fit_figure(const SweepResult& result, const FitGroup& group,
     return std::ranges::all_of(group, [&](const Fit* fit) { return fit->*member == first.*member; });
   };
   figure.caption = "Bars are 95% intervals, and thin lines least-squares fits.";
+  if (first.against != Against::step_size) figure.caption += " Points are where a curve crosses ε, between steps.";
+  if (is_bound) figure.caption += " The truth may be anywhere above a lower bound, and have another slope.";
   if (first.against != Against::step_size && is_shared(&Fit::step_rule))
     figure.caption += " Step: " + first.step_rule + ".";
   if (is_shared(&Fit::start)) figure.caption += " Start: " + first.start + ".";

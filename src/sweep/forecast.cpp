@@ -5,11 +5,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <nlohmann/json.hpp>
 
+#include "io/spec_json.hpp"
 #include "study/stopwatch.hpp"
 #include "sweep/backends.hpp"
-#include "sweep/cell_run.hpp"
-#include "sweep/distances.hpp"
+#include "sweep/floors.hpp"
 #include "sweep/folder.hpp"
 #include "sweep/notes.hpp"
 #include "sweep/step_tuning.hpp"
@@ -25,24 +27,20 @@ struct Probe {
   double seconds_to_set_up = 0;
   double seconds_a_step = 0;
   double seconds_a_measurement = 0;
-  std::vector<Estimate> floors{};
   std::string device{};
   bool is_on_cpu = true;
 };
 
 Probe probe(const PlannedCell& planned, int threads) {
-  constexpr double most_coordinates = 0x1p22;
   constexpr double timed_seconds = 0.01;
   // Timed on one core, a cell that runs beside others is as fast as in the sweep.
-  Spec spec = run_for(planned, 0, 1).spec;
-  spec.chains = std::min(spec.chains, std::max<std::int64_t>(256, std::int64_t(most_coordinates) / spec.dim));
-  if (planned.goal) spec.auto_step_size = true;
+  const Spec spec = reduced_spec(planned, 1);
   std::optional<Ensemble> ensemble;
   Probe found{double(spec.chains), double(spec.dim)};
   const double first_use = seconds_for([&] { static_cast<void>(Ensemble(spec).divergence()); });
   // The first ensemble may have had a kernel to compile, which later ones find in the cache.
   found.seconds_to_set_up = std::min(first_use, seconds_for([&] { ensemble.emplace(spec); }));
-  found.seconds_to_set_up += seconds_for([&] { found.floors = ensemble->measure(spec.metrics); });
+  found.seconds_to_set_up += seconds_for([&] { static_cast<void>(ensemble->measure(spec.metrics)); });
   found.seconds_a_measurement = seconds_for([&] { static_cast<void>(ensemble->measure(spec.metrics)); });
   for (std::int64_t steps = 8; found.seconds_a_step * double(steps) < 4 * timed_seconds; steps *= 4) {
     found.seconds_a_step = seconds_for([&] {
@@ -52,8 +50,6 @@ Probe probe(const PlannedCell& planned, int threads) {
                            double(steps);
     if (steps >= planned.spec.steps) break;
   }
-  std::erase_if(found.floors,
-                [](const Estimate& estimate) { return !estimate.floor || !find_distance(estimate.metric); });
   found.is_on_cpu = ensemble->spec().backend == Backend::cpu;
   found.device = found.is_on_cpu ? fmt::format("{} x {}", threads, ensemble->device()) : ensemble->device();
   return found;
@@ -100,11 +96,16 @@ CellForecast scaled(PlannedCell planned, const Probe& probe, int threads) {
   const double seconds = probe.seconds_to_set_up + size * (double(cell.steps) * probe.seconds_a_step +
                                                            measurements * probe.seconds_a_measurement);
   cell.seconds = double(cell.replicates_left) * seconds / (probe.is_on_cpu ? threads : 1);
-  for (const Estimate& estimate : probe.floors) {
-    const double fall = std::pow(probe.chains / double(spec.chains), find_distance(estimate.metric)->order() / 2);
-    cell.floors.push_back({.metric = estimate.metric, .floor = estimate.floor.value() * fall});
-  }
   return cell;
+}
+
+/// The same for cells that have the same floors, whatever their steps and seeds.
+std::string key_of_floors(Spec spec) {
+  spec.step_size = 0;
+  spec.seed = 0;
+  spec.steps = 0;
+  spec.measure_at = std::int64_t{1};
+  return io::spec_to_json(spec).dump(-1, ' ', false, io::Json::error_handler_t::replace);
 }
 
 }  // namespace
@@ -122,9 +123,14 @@ Forecast forecast(const Sweep& grid, const SweepOptions& options) {
   const std::vector<std::size_t> nearest = probe_cells(plan, probes);
   Forecast all{plan.keys, {}, probes.front().device};
   if (plan.cells.front().cell.tuned_for) all.keys.emplace_back("epsilon");
+  std::map<std::string, std::vector<Estimate>> floors;
   for (std::size_t i = 0; i < plan.cells.size(); ++i) {
-    CellForecast& cell = all.cells.emplace_back(scaled(plan.cells[i], probes[nearest[i]], plan.threads));
-    if (const auto& epsilon = plan.cells[i].cell.tuned_for) cell.labels.push_back(fmt::format("{}", *epsilon));
+    const PlannedCell& planned = plan.cells[i];
+    CellForecast& cell = all.cells.emplace_back(scaled(planned, probes[nearest[i]], plan.threads));
+    const auto [known, is_new] = floors.try_emplace(key_of_floors(planned.spec));
+    if (is_new) naming_cell(plan.keys, planned.cell, [&] { known->second = floors_at_target(planned, plan.threads); });
+    cell.floors = known->second;
+    if (const auto& epsilon = planned.cell.tuned_for) cell.labels.push_back(fmt::format("{}", *epsilon));
   }
   return all;
 }

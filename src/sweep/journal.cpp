@@ -69,6 +69,7 @@ Replicate replicate_from(const Json& json) {
                       .seconds_advancing = json.at("seconds_advancing"),
                       .seconds_measuring = json.at("seconds_measuring")};
   if (const Json& first = json.at("first_diverged_step"); !first.is_null()) replicate.divergence.first_step = first;
+  replicate.step_error = restored(json.value("step_error", Json()));
   const std::vector<std::string> texts = json.at("texts");
   for (const Json& each : json.at("measurements")) replicate.measurements.push_back(measurement_from(each, texts));
   return replicate;
@@ -120,6 +121,7 @@ std::string journal_line(const std::string& cell_id, std::int64_t number, const 
             {"stopped_on_settling", replicate.stopped_on_settling},
             {"stuck", replicate.is_stuck},
             {"relaxation_time", stored(replicate.relaxation_time)},
+            {"step_error", stored(replicate.step_error)},
             {"seconds_advancing", replicate.seconds_advancing},
             {"seconds_measuring", replicate.seconds_measuring},
             {"texts", texts.all()}};

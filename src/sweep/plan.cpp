@@ -132,13 +132,14 @@ void plan_cell(Sweep own, const FileDigests& digests, bool machine_is_swept, Pla
   spec.measure_at = problem.spec.measure_at;
   if (!own.step_rule.empty()) {
     spec.step_size = step_by_rule(own.step_rule, spec.dim);
+    spec.auto_step_size = false;
     require_positive("step_size", spec.step_size);
   }
   if (problem.limits_follow_from_profile()) planned.variance = std::pow(problem.laws.coordinate_sd, 2);
   if (is_spaced_for_us) add_steps_for_oscillation(problem, spec);
-  planned.bias_check = problem.scheme.functor.needs.may_reject
-                           ? BiasCheck::is_zero
-                           : (problem.target.has_draws() ? BiasCheck::from_target : BiasCheck::none);
+  planned.learns_preconditioner = problem.preconditioning.warm_up.has_value();
+  if (problem.target.has_draws()) planned.bias_check = BiasCheck::from_target;
+  if (problem.scheme.functor.needs.may_reject) planned.bias_check = BiasCheck::is_zero;
   const backend::Matrix states = backend::extents(spec.chains, spec.dim, problem.scalar_bytes());
   planned.spec = spec;
   planned.notes = reference_notes(problem);

@@ -18,7 +18,7 @@ struct BiasGoal {
 };
 
 /// How to learn the level at which a cell's distances should settle.
-enum class BiasCheck { none, from_target, is_zero };
+enum class BiasCheck { none, from_reference, from_target, is_zero };
 
 struct PlannedCell {
   Cell cell;
@@ -28,13 +28,16 @@ struct PlannedCell {
   std::int64_t replicates = 1;
   std::optional<std::int64_t> settles_after{};  ///< The least steps of a cell that runs until settled.
   std::optional<BiasGoal> goal{};               ///< Where the step is still to be tuned.
-  double variance = 1;                          ///< Of one of the target's coordinates, where that is known.
+  bool learns_preconditioner = false;
+  double step_error = 0;  ///< As a Replicate's.
+  double variance = 1;    ///< Of one of the target's coordinates, where that is known.
   double bytes = 0;
   double result_bytes = 0;
   study::Workload workload{};  ///< Of one replicate.
-  BiasCheck bias_check = BiasCheck::none;
+  BiasCheck bias_check = BiasCheck::from_reference;
   std::vector<std::string> notes{};  ///< Those that its ensembles will have.
 
+  [[nodiscard]] bool lacks_step() const { return goal || spec.auto_step_size; }
   [[nodiscard]] std::int64_t expected_steps() const;
   [[nodiscard]] double width() const { return double(spec.chains) * double(spec.dim); }
   [[nodiscard]] double expected_updates() const;

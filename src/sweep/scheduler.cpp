@@ -22,7 +22,7 @@ struct Job {
 };
 
 /// A pilot's seed is no replicate's.
-constexpr std::int64_t pilot = -1;
+constexpr std::int64_t pilot_number = -1;
 
 struct Machine {
   int lanes = 1;  ///< Jobs that can run at once.
@@ -31,9 +31,10 @@ struct Machine {
   std::optional<int> gpu{};
 };
 
-void set_step(PlannedCell& planned, std::optional<double> step_size) {
-  if (!step_size) return;
-  planned.spec.step_size = *step_size;
+void set_step(PlannedCell& planned, const std::optional<TunedStep>& step) {
+  if (!step) return;
+  planned.spec.step_size = step->size;
+  planned.step_error = step->error;
   planned.spec.auto_step_size = false;
   planned.goal.reset();
 }
@@ -49,13 +50,18 @@ class Scheduler {
     dealer_.during([&] {
       dealer_.for_each(tunings_.size(), plan_->threads, [&](std::size_t i) {
         PlannedCell& planned = *tunings_[i].planned;
-        naming_cell(plan_->keys, planned.cell, [&] { set_step(planned, exact_step_for(planned)); });
+        if (!planned.goal) return;
+        naming_cell(plan_->keys, planned.cell, [&] {
+          if (const std::optional<double> step = exact_step_for(planned)) set_step(planned, TunedStep{*step});
+        });
       });
     });
     share_steps();
     share_out(tunings_, [&](const Job& job, CellRun run) {
       run.goes_on = [&](std::int64_t) { return dealer_.report(0); };
-      set_step(*job.planned, piloted_step_for(job.planned->goal.value(), std::move(run)));
+      PlannedCell& planned = *job.planned;
+      set_step(planned,
+               planned.goal ? piloted_step_for(*planned.goal, std::move(run)) : automatic_step_for(std::move(run)));
     });
     share_steps();
     dealer_.expect(expected_updates(runs_));
@@ -77,12 +83,14 @@ class Scheduler {
     for (std::size_t i = 0; i < wanted.size(); ++i) {
       PlannedCell& planned = plan_->cells[i];
       for (const std::int64_t number : wanted[i]) all.push_back({&planned, number});
-      if (!planned.goal || wanted[i].empty()) continue;
-      tunings_.push_back({&planned, pilot});
+      if (!planned.lacks_step() || wanted[i].empty()) continue;
+      tunings_.push_back({&planned, pilot_number});
       const auto& kept = planned.cell.replicates;
-      if (!kept.empty()) set_step(planned, kept.begin()->second.spec.step_size);
+      if (!kept.empty()) set_step(planned, TunedStep{kept.begin()->second.spec.step_size, step_error_of(planned.cell)});
     }
     share_steps();
+    // Their replicates choose the same step each, and keep the warnings that come with choosing it.
+    std::erase_if(tunings_, [](const Job& job) { return !job.planned->goal && !job.planned->learns_preconditioner; });
     const std::string is_kept = group_.from_first([&] {
       std::string marks;
       for (const Job& job : all) marks += job.planned->cell.replicates.contains(job.replicate) ? 'y' : 'n';
@@ -97,13 +105,15 @@ class Scheduler {
   /// Tells all ranks of the steps that one of them has found, and strikes those from the tunings.
   void share_steps() {
     std::vector<double> steps;
-    steps.reserve(tunings_.size());
-    for (const Job& job : tunings_) steps.push_back(job.planned->goal ? 0 : job.planned->spec.step_size);
-    group_.add_up(steps);
-    for (std::size_t i = 0; i < steps.size(); ++i) {
-      if (steps[i] > 0) set_step(*tunings_[i].planned, steps[i]);
+    for (const Job& job : tunings_) {
+      const PlannedCell& planned = *job.planned;
+      steps.insert(steps.end(), {planned.lacks_step() ? 0 : planned.spec.step_size, planned.step_error});
     }
-    std::erase_if(tunings_, [](const Job& job) { return !job.planned->goal; });
+    group_.add_up(steps);
+    for (std::size_t i = 0; i < tunings_.size(); ++i) {
+      if (steps[2 * i] > 0) set_step(*tunings_[i].planned, TunedStep{steps[2 * i], steps[2 * i + 1]});
+    }
+    std::erase_if(tunings_, [](const Job& job) { return !job.planned->lacks_step(); });
   }
 
   void run_one(const Job& job, CellRun run) {

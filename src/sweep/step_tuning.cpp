@@ -1,21 +1,23 @@
 #include "sweep/step_tuning.hpp"
 
-#include <fmt/core.h>
-
+#include <mixula/error.hpp>
 #include <mixula/exact_law.hpp>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
+#include <vector>
 
+#include "sweep/bias_line.hpp"
 #include "sweep/curve.hpp"
 #include "sweep/distances.hpp"
+#include "tuning/step_size.hpp"
 
 namespace mixula::sweeping {
 namespace {
 
-/// So that the step can be typed, and rounding elsewhere cannot move it.
-double to_three_digits(double step) { return std::stod(fmt::format("{:.3g}", step)); }
+using tuning::to_three_digits;
 
 /// Secant steps on log bias against log step, kept inside what is known to be too low and too high.
 class StepSearch {
@@ -55,6 +57,52 @@ class StepSearch {
   double last_bias_ = 0;
 };
 
+/// Like the pilot that settled as `settled` did, for as long a time, but with another step and measured only on the
+/// plateau.
+CellRun repeated(CellRun pilot, const Replicate& settled, double step_size) {
+  constexpr int measurements = 6;
+  Spec& spec = pilot.spec;
+  spec.step_size = step_size;
+  spec.steps = std::llround(std::ceil(settled.measurements.back().time / step_size));
+  std::vector<std::int64_t> steps;
+  steps.reserve(measurements);
+  for (int i = 0; i < measurements; ++i) steps.push_back(spec.steps - spec.steps * i / (2 * measurements - 2));
+  spec.measure_at = std::move(steps);
+  pilot.settles_after.reset();
+  pilot.bias_check = BiasCheck::none;
+  return pilot;
+}
+
+/// Adds pilots on either side of the step until it is known well. Each has a seed of its own, since the noise of exact
+/// draws as a reference does not average out along a run.
+std::optional<TunedStep> refined(const BiasGoal& goal, CellRun pilot, const Replicate& settled) {
+  constexpr int most_pilots = 24;
+  constexpr double wanted_error = 0.02;
+  constexpr double aside = 1.15;
+  BiasLine line(goal);
+  // That pilot was kept for reading near the goal, so it only says where to begin.
+  BiasLine first(goal);
+  first.add(settled.spec.step_size, plateau_of(curve_of(std::array{&settled}, goal.metric)));
+  TunedStep step = first.solve();
+  double largest_stable = settled.spec.step_size;
+  for (int pilots = 0; pilots < most_pilots && (pilots < 2 || step.error > wanted_error); ++pilots) {
+    pilot.spec.seed += 2;
+    const double tried = pilots % 2 == 0 ? step.size / aside : step.size * aside;
+    const std::optional<Replicate> replicate = run_replicate(repeated(pilot, settled, tried));
+    if (!replicate) return std::nullopt;
+    const Curve curve = curve_of(std::array{&*replicate}, goal.metric);
+    if (replicate->divergence.count > 0 || !curve.why_short.empty()) {
+      // Chains escape about where the bias is reached, so the step stays clear of that.
+      const double safe = std::min({step.size, largest_stable, tried / (aside * aside)});
+      return TunedStep{to_three_digits(safe), std::hypot(step.error, std::log(step.size / safe))};
+    }
+    largest_stable = std::max(largest_stable, tried);
+    line.add(tried, plateau_of(curve));
+    step = line.solve();
+  }
+  return TunedStep{to_three_digits(step.size), step.error};
+}
+
 }  // namespace
 
 std::optional<double> exact_step_for(const PlannedCell& planned) {
@@ -85,12 +133,16 @@ std::optional<double> exact_step_for(const PlannedCell& planned) {
   return to_three_digits(search.highest_under_goal());
 }
 
-std::optional<double> piloted_step_for(const BiasGoal& goal, CellRun pilot) {
-  constexpr int most_pilots = 6;
+std::optional<TunedStep> piloted_step_for(const BiasGoal& goal, CellRun pilot) {
+  constexpr int most_pilots = 8;
+  constexpr double near = 1.6;
+  // Of a step that no pilot has shown to be near the goal.
+  constexpr double rough = 0.3;
+  const double order = find_distance(goal.metric)->order();
   Spec& spec = pilot.spec;
-  spec.metrics = {goal.metric};
-  spec.auto_step_size = true;
-  StepSearch search(goal, Ensemble(spec).spec().step_size);
+  // The second shows the chains settling while the first is capped.
+  spec.metrics = {goal.metric, "r2"};
+  StepSearch search(goal, automatic_step_for(pilot).size);
   spec.auto_step_size = false;
   for (int pilots = 0; pilots < most_pilots; ++pilots) {
     spec.step_size = search.step();
@@ -102,13 +154,34 @@ std::optional<double> piloted_step_for(const BiasGoal& goal, CellRun pilot) {
     }
     const Curve curve = curve_of(std::array{&*replicate}, goal.metric);
     // The cell itself will say why it has no K.
-    if (!curve.why_short.empty() || !has_settled(curve)) return to_three_digits(spec.step_size);
+    if (!curve.why_short.empty() || curve.is_stuck || !has_settled(curve, goal.bias / 8))
+      return TunedStep{to_three_digits(spec.step_size), rough};
     const Point plateau = plateau_of(curve);
     const double bias = std::max(plateau.value, plateau.error);
+    if (std::abs(std::log(bias / goal.bias)) < order * std::log(near)) return refined(goal, pilot, *replicate);
     search.saw_bias(bias, false);
-    if (std::abs(bias - goal.bias) < std::max(goal.bias / 5, plateau.error)) return to_three_digits(search.step());
   }
-  return to_three_digits(search.highest_under_goal() > 0 ? search.highest_under_goal() : search.step());
+  return TunedStep{to_three_digits(search.highest_under_goal() > 0 ? search.highest_under_goal() : search.step()),
+                   rough};
+}
+
+TunedStep automatic_step_for(CellRun pilot) {
+  pilot.spec.auto_step_size = true;
+  pilot.spec.seed = tuning::survey_seed;
+  return {Ensemble(pilot.spec).spec().step_size};
+}
+
+double step_error_of(const Cell& cell) {
+  const Replicate& first = cell.replicates.begin()->second;
+  if (first.step_error) return *first.step_error;
+  // 0.1.0 left an automatic step to the seed, and stopped its pilots within a fifth of the bias.
+  if (cell.step_rule.starts_with("auto")) return 0.25;
+  try {
+    return cell.tuned_for && !ExactLaw::of(first.spec) ? 0.1 : 0;
+  } catch (const InputError&) {
+    // Its data files have moved, and a potential with data has no exact law.
+    return 0.1;
+  }
 }
 
 }  // namespace mixula::sweeping

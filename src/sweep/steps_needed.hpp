@@ -3,6 +3,7 @@
 
 #include <mixula/sweep_result.hpp>
 
+#include <optional>
 #include <string>
 
 #include "sweep/curve.hpp"
@@ -15,13 +16,13 @@ struct Crossing {
   double earlier_by = 0;
   double later_by = 0;
 
-  /// K if the curve were `errors` standard errors higher.
-  [[nodiscard]] double steps_at(double errors) const;
+  /// Where it would be if the curve were `errors` standard errors higher, and the step size as many of its own lower.
+  [[nodiscard]] double step_at(double errors, double step_error = 0) const;
 };
 
 struct Verdict {
   StepsNeeded needed;
-  Crossing crossing{};  ///< For the status `ok`; for `censored`, the last step that was above epsilon.
+  Crossing crossing{};  ///< For `ok` and `at_least`; for `censored`, the last step that was above epsilon.
 };
 
 /// `curve` is the cell's, for `metric`.
@@ -30,7 +31,13 @@ struct Verdict {
 /// Empty unless a replicate has lost chains.
 [[nodiscard]] std::string divergence_in(const Cell& cell);
 
-/// The steps that a curve which has not settled is likely to need for it, in words.
-[[nodiscard]] std::string budget_advice(const Curve& curve);
+/// The share of steps that were accepted, for a scheme that rejects.
+[[nodiscard]] std::optional<double> acceptance_in(const Cell& cell);
+
+/// Empty unless the chains hardly move, since their steps are rejected.
+[[nodiscard]] std::string rejection_in(const Cell& cell);
+
+/// Why a curve of the cell has not settled, and what it would take.
+[[nodiscard]] std::string why_unsettled(const Cell& cell, const Curve& curve);
 
 }  // namespace mixula::sweeping

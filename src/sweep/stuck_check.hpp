@@ -7,7 +7,7 @@
 namespace mixula::sweeping {
 
 /// Chains behind a barrier, or whose steps are nearly all rejected, give a flat curve too. A few others that start at
-/// the target show the bias alone, and so tell the two apart.
+/// the reference show the bias alone, and so tell the two apart.
 class StuckCheck {
  public:
   explicit StuckCheck(BiasCheck how) : how_(how) {}
@@ -16,10 +16,11 @@ class StuckCheck {
   [[nodiscard]] bool is_stuck(const Replicate& replicate);
 
  private:
-  [[nodiscard]] Estimate bias_after(const Replicate& replicate, const std::string& metric);
+  [[nodiscard]] Estimate bias_after(const Replicate& replicate, const std::string& metric, std::int64_t chains);
 
   BiasCheck how_;
-  std::optional<Ensemble> from_target_;
+  std::optional<Ensemble> others_;
+  bool has_no_reference_ = false;
 };
 
 }  // namespace mixula::sweeping

@@ -27,7 +27,39 @@ std::string last_value(const Cell& cell, const std::string& metric) {
   if (!curve.why_short.empty() || curve.points.empty()) return divergence_in(cell).empty() ? "-" : "diverged";
   const Point& last = curve.points.back();
   const bool is_unresolved = last.floor > 0 && last.value <= last.floor;
-  return fmt::format("{}{:.4g} +-{:.2g}{}", bound_mark(curve.kind), last.value, last.error, is_unresolved ? "*" : "");
+  if (last.is_capped) return fmt::format(">={:.4g} (capped)", last.value);
+  return fmt::format("{}{:.4g} +-{:.2g}{}", bound_mark(last.kind), last.value, last.error, is_unresolved ? "*" : "");
+}
+
+std::string interval_of(const StepsNeeded& needed) {
+  if (!needed.low) return "";
+  return needed.high ? fmt::format("{} to {}", *needed.low, *needed.high) : fmt::format("{} or more", *needed.low);
+}
+
+std::string subject_of(const Fit& fit) {
+  const std::string what = fit.against == Against::step_size ? "bias in " + fit.metric : "K";
+  return fit.kind == Kind::lower_bound ? "bound on " + what : what;
+}
+
+void add_row(report::Table& table, const Fit& fit) {
+  Row& row = table.rows.emplace_back(
+      Row{subject_of(fit), std::string(name_of(fit.against)), series_of(fit), "-", "", "", "", ""});
+  if (const std::optional<Slope>& slope = fit.slope) {
+    row[3] = fmt::format("{:.3f}", slope->exponent);
+    row[4] = fmt::format("{:.3f} to {:.3f}", slope->low, slope->high);
+    row[5] = fmt::format("{:.7g} to {:.7g}", slope->from, slope->to);
+    row[6] = fmt::format("{:.2f}", fit.local_slopes.back().exponent);
+  }
+  if (fit.theorem_exponent) row[7] = fmt::format("{:.4g} ({})", *fit.theorem_exponent, fit.theorem);
+}
+
+std::string mixed_steps_in(const Cell& cell) {
+  const double step = spec_of(cell).step_size;
+  const auto others =
+      std::ranges::count_if(cell.replicates, [&](const auto& each) { return each.second.spec.step_size != step; });
+  if (others == 0) return {};
+  return fmt::format("{} stored replicates have another step than the first one's, {}, and are in the CSV files only",
+                     others, step);
 }
 
 }  // namespace
@@ -40,6 +72,9 @@ std::vector<std::string> main_metrics(const SweepResult& result) {
   for (const Estimate& estimate : cell->replicates.begin()->second.measurements.back().estimates) {
     if (estimate.metric != result.metric && !estimate.metric.contains('[')) metrics.push_back(estimate.metric);
   }
+  const auto rejects = [](const Cell& each) { return !each.replicates.empty() && acceptance_in(each); };
+  if (!std::ranges::contains(metrics, "acceptance") && std::ranges::any_of(result.cells, rejects))
+    metrics.emplace_back("acceptance");
   std::ranges::stable_partition(metrics, [](const std::string& metric) { return find_distance(metric) != nullptr; });
   return metrics;
 }
@@ -60,15 +95,20 @@ report::Table cells_table(const SweepResult& result) {
 }
 
 report::Table steps_table(const SweepResult& result) {
+  const bool rejects =
+      std::ranges::any_of(result.steps, [](const StepsNeeded& needed) { return needed.acceptance.has_value(); });
+  const Row names = rejects ? Row{"epsilon", "step", "acceptance"} : Row{"epsilon", "step"};
   report::Table table{fmt::format("Steps K after which {} stays below epsilon", result.metric),
-                      joined(result.keys, {"epsilon", "step", "K", "95% interval", "status"})};
+                      joined(joined(result.keys, names), {"K", "95% interval", "status"})};
   for (const StepsNeeded& needed : result.steps) {
     const Cell& cell = result.cells[needed.cell];
-    table.rows.push_back(joined(
-        cell.labels, {fmt::format("{}", needed.epsilon), fmt::format("{:.4g}", spec_of(cell).step_size),
-                      needed.steps ? bound_mark(needed.kind) + std::to_string(*needed.steps) : "-",
-                      needed.low && needed.high ? fmt::format("{} to {}", *needed.low, *needed.high) : "",
-                      fmt::format("{}{}{}", name_of(needed.status), needed.note.empty() ? "" : ": ", needed.note)}));
+    Row& row = table.rows.emplace_back(
+        joined(cell.labels, {fmt::format("{}", needed.epsilon), report::rounded(spec_of(cell).step_size, 4)}));
+    if (rejects) row.push_back(report::rounded(needed.acceptance, 3));
+    row.insert(row.end(),
+               {needed.steps ? fmt::format("{}{}", needed.status == Status::at_least ? ">=" : "", *needed.steps) : "-",
+                interval_of(needed),
+                fmt::format("{}{}{}", name_of(needed.status), needed.note.empty() ? "" : ": ", needed.note)});
   }
   return table;
 }
@@ -85,22 +125,14 @@ std::string series_of(const Fit& fit) {
   return fmt::format("{}{}epsilon = {}", fit.series, fit.series.empty() ? "" : ", ", *fit.epsilon);
 }
 
-report::Table fits_table(const SweepResult& result) {
-  report::Table table{"Fitted exponents",
-                      {"of", "against", "series", "exponent", "95% interval", "range", "last local", "upper bound"}};
-  for (const Fit& fit : result.fits) {
-    const std::string what = fit.against == Against::step_size ? "bias in " + fit.metric : "K";
-    Row& row = table.rows.emplace_back(Row{fit.kind == Kind::lower_bound ? what + " (lower bound)" : what,
-                                           std::string(name_of(fit.against)), series_of(fit), "-", "", "", "", ""});
-    if (const std::optional<Slope>& slope = fit.slope) {
-      row[3] = fmt::format("{:.3f}", slope->exponent);
-      row[4] = fmt::format("{:.3f} to {:.3f}", slope->low, slope->high);
-      row[5] = fmt::format("{:.7g} to {:.7g}", slope->from, slope->to);
-      row[6] = fmt::format("{:.2f}", fit.local_slopes.back().exponent);
-    }
-    if (fit.theorem_exponent) row[7] = fmt::format("{:.4g} ({})", *fit.theorem_exponent, fit.theorem);
-  }
-  return table;
+std::array<report::Table, 2> fits_tables(const SweepResult& result) {
+  const auto header = [](const char* slope) {
+    return Row{"of", "against", "series", slope, "95% interval", "range", "last local", "upper bound"};
+  };
+  report::Table exponents{"Fitted exponents", header("exponent")};
+  report::Table of_bounds{"Slopes of lower bounds (what they bound may have any other)", header("slope of the bound")};
+  for (const Fit& fit : result.fits) add_row(fit.kind == Kind::lower_bound ? of_bounds : exponents, fit);
+  return {exponents, of_bounds};
 }
 
 std::vector<std::string> omissions(const SweepResult& result) {
@@ -127,15 +159,16 @@ std::vector<std::string> warnings_of(const SweepResult& result) {
                                    name.empty() ? "" : ": ", trouble(*first)));
   };
   tell_of_cells(divergence_in);
+  tell_of_cells(rejection_in);
+  tell_of_cells(mixed_steps_in);
   tell_of_cells(
       [](const Cell& cell) { return fmt::format("{}", fmt::join(cell.replicates.begin()->second.warnings, "; ")); });
   static constexpr std::int64_t few_steps = 5;
-  const auto is_small = [](const StepsNeeded& needed) {
-    return needed.status == Status::ok && needed.steps < few_steps;
-  };
+  const auto is_small = [](const StepsNeeded& needed) { return needed.steps > 0 && needed.steps < few_steps; };
   if (!result.fits.empty() && std::ranges::any_of(result.steps, is_small)) {
     warnings.push_back(fmt::format(
-        "some K are under {}, where rounding to whole steps bends a fit; use a smaller epsilon or step", few_steps));
+        "some K are under {}, too few steps for a fit to interpolate between; use a smaller epsilon or step",
+        few_steps));
   }
   if (result.interrupted)
     warnings.emplace_back("the sweep was stopped; the same command runs the cells that are missing");

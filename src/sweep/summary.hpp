@@ -3,6 +3,7 @@
 
 #include <mixula/sweep_result.hpp>
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -13,7 +14,8 @@ namespace mixula::sweeping {
 /// Each cell's step and length, and its last estimates averaged over the replicates.
 [[nodiscard]] report::Table cells_table(const SweepResult& result);
 [[nodiscard]] report::Table steps_table(const SweepResult& result);
-[[nodiscard]] report::Table fits_table(const SweepResult& result);
+/// The exponents, and apart from them the slopes through lower bounds.
+[[nodiscard]] std::array<report::Table, 2> fits_tables(const SweepResult& result);
 
 /// As "d = 8" or "tamed", for a figure's key.
 [[nodiscard]] std::string in_short(const Setting& setting);
@@ -27,8 +29,8 @@ namespace mixula::sweeping {
 /// What a reader must know before trusting the figures.
 [[nodiscard]] std::vector<std::string> warnings_of(const SweepResult& result);
 
-/// The metrics of the first finished cell that are one number each, the convergence metric and the other
-/// distances first.
+/// The metrics of the first finished cell that are one number each, and any cell's acceptance; the convergence metric
+/// and the other distances first.
 [[nodiscard]] std::vector<std::string> main_metrics(const SweepResult& result);
 
 }  // namespace mixula::sweeping

@@ -82,12 +82,14 @@ report::Figure curve_figure(const SweepResult& result, const Family& family,
   for (std::size_t i = 0; i < family.cells.size(); ++i) {
     const Cell& cell = result.cells[family.cells[i]];
     const Curve curve = curve_of(cell, family.metric);
+    if (curve.points.empty()) continue;
     report::Curve drawn{.exact = exact.at(family.cells[i]).curves.at(family.metric)};
     for (const Point& point : curve.points) {
       drawn.steps.push_back(point.step);
       drawn.values.push_back(point.value);
       drawn.errors.push_back(point.error);
       drawn.floors.push_back(point.floor > 0 ? point.floor : report::missing);
+      drawn.is_capped.push_back(point.is_capped);
       last_step = std::max(last_step, point.step);
     }
     if (report::scale_for_steps(drawn.steps) == Scale::log) figure.x.scale = Scale::log;
@@ -97,6 +99,8 @@ report::Figure curve_figure(const SweepResult& result, const Family& family,
     report::add_curve(figure, drawn, result.keys.empty() ? "chains" : in_short({result.keys[axis], cell.labels[axis]}),
                       int(i));
   }
+  if (std::ranges::contains(figure.series, report::Style::censored, &report::Series::style))
+    figure.caption += " Triangles are at the estimator's cap, and the truth may be anywhere above them.";
   if (kind == Kind::lower_bound) figure.y.label += ", lower bound";
   if (family.metric != result.metric) return figure;
   for (const double epsilon : first.tuned_for ? std::vector{*first.tuned_for} : result.epsilon) {
@@ -170,14 +174,18 @@ report::Page sweep_page(const SweepResult& result, const Settings& settings) {
 
   Section scaling{"Scaling"};
   for (const FitGroup& group : groups) scaling.blocks.emplace_back(fit_figure(result, group, exact));
-  add_table(scaling, fits_table(result));
+  for (report::Table& table : fits_tables(result)) add_table(scaling, std::move(table));
   report::Table left_out{"Left out of the fits"};
   for (const std::string& line : omissions(result)) left_out.rows.push_back({line});
   add_table(scaling, std::move(left_out));
   add_table(scaling, steps_table(result));
 
   Section convergence{"Convergence"};
-  for (const Family& family : families) convergence.blocks.emplace_back(curve_figure(result, family, exact));
+  for (const Family& family : families) {
+    report::Figure figure = curve_figure(result, family, exact);
+    if (std::ranges::contains(figure.series, report::Style::curve, &report::Series::style))
+      convergence.blocks.emplace_back(std::move(figure));
+  }
   add_table(convergence, cells_table(result));
 
   Section machine{"Spec and machine"};

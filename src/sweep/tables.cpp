@@ -88,13 +88,14 @@ void write_cells(const std::filesystem::path& folder, const SweepResult& result)
 }
 
 void write_steps(const std::filesystem::path& folder, const SweepResult& result) {
-  Table table(folder / io::steps_name, "dim,epsilon,step_size,steps,status,low,high,metric,kind,cell,note",
+  Table table(folder / io::steps_name, "dim,epsilon,step_size,steps,status,low,high,metric,kind,cell,note,acceptance",
               result.keys);
   for (const StepsNeeded& needed : result.steps) {
     const Cell& cell = result.cells[needed.cell];
-    table.row("{},{},{},{},{},{},{},{},{},{},{}{}", spec_of(cell).dim, needed.epsilon, spec_of(cell).step_size,
+    table.row("{},{},{},{},{},{},{},{},{},{},{},{}{}", spec_of(cell).dim, needed.epsilon, spec_of(cell).step_size,
               count_of(needed.steps), name_of(needed.status), count_of(needed.low), count_of(needed.high),
-              result.metric, name_of(needed.kind), needed.cell, csv_field(needed.note), table.labels_of(cell));
+              result.metric, name_of(needed.kind), needed.cell, csv_field(needed.note), csv_number(needed.acceptance),
+              table.labels_of(cell));
   }
   table.commit();
 }

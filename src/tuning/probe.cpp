@@ -14,7 +14,6 @@ Index Probe::size_for(Index dim) { return std::clamp<Index>((Index{1} << 20) / d
 
 Probe::Probe(backend::Device& device, const model::Problem& problem, int scalar_bytes)
     : device_(&device),
-      seed_(problem.spec.seed),
       points_(device, extents(size_for(problem.spec.dim), problem.spec.dim, scalar_bytes)),
       gradients_(device, points_.view()),
       energies_(device, extents(points_.view().rows)),
@@ -29,7 +28,7 @@ Values Probe::at(const Dense& points) {
 }
 
 Dense Probe::directions(Index rows) {
-  device_->fill_normal(points_.view().row_range(0, rows), seed_, Purpose::probe, 0);
+  device_->fill_normal(points_.view().row_range(0, rows), survey_seed, Purpose::probe, 0);
   return download_rows(*device_, points_.view(), rows);
 }
 

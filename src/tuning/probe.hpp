@@ -9,6 +9,9 @@ namespace mixula::tuning {
 
 using model::Dense;
 
+/// Stands in for the run's seed wherever the potential is surveyed.
+inline constexpr Seed survey_seed = 0x9E37'79B9'7F4A;
+
 struct Values {
   std::vector<double> energies;
   Dense gradients;
@@ -29,7 +32,6 @@ class Probe {
 
  private:
   backend::Device* device_;
-  Seed seed_;
   backend::OwnedMatrix points_;
   backend::OwnedMatrix gradients_;
   backend::OwnedMatrix energies_;

@@ -10,6 +10,15 @@ struct Survey {
   Dense start;
   Dense typical;
   model::Preconditioner map;  ///< The run's; the identity if it has none.
+
+  /// Whether step 0 is the end of a warm-up, whose chains are then both sets of points.
+  [[nodiscard]] bool starts_warm() const { return start.values == typical.values; }
 };
+
+/// The problem as a survey sees it, so that what is chosen for a run does not depend on the run's seed.
+[[nodiscard]] inline model::Problem with_survey_seed(model::Problem problem) {
+  problem.spec.seed = survey_seed;
+  return problem;
+}
 
 }  // namespace mixula::tuning

@@ -62,7 +62,7 @@ bool scout(Device& device, const Problem& problem, Survey& survey) {
   constexpr Index widest_dense = 64;
   constexpr Index settling_steps = 100;
   const Index dim = problem.spec.dim;
-  Pilot pilot(device, problem, survey.start.rows, Preconditioner::identity(dim, dim <= widest_dense));
+  Pilot pilot(device, with_survey_seed(problem), survey.start.rows, Preconditioner::identity(dim, dim <= widest_dense));
   upload(device, survey.start.values, pilot.states());
   const bool arrived = warm_up(pilot, settling_steps);
   survey.typical = download_rows(device, pilot.states(), survey.start.rows);
@@ -75,8 +75,8 @@ bool find_typical_points(Device& device, const Problem& problem, const ranks::Gr
   const Spec& spec = problem.spec;
   if (problem.preconditioning.warm_up) return learn_preconditioner(device, problem, group, survey, tuning);
   if (problem.target.has_draws()) {
-    survey.typical =
-        few_draws(device, spec.dim, [&](const Matrix& out) { model::draw_reference(device, problem, out); });
+    survey.typical = few_draws(
+        device, spec.dim, [&](const Matrix& out) { model::draw_reference(device, with_survey_seed(problem), out); });
     return true;
   }
   // Scouts read all of the data at every step, which is what batches are there to avoid.
@@ -96,8 +96,8 @@ Tuning tune(Device& device, Problem& problem, const ranks::Group& group) {
   require_host_memory(copies_of_points * 8 * double(Probe::size_for(spec.dim) * spec.dim), "surveying this potential",
                       "lower dim");
   Probe probe(device, problem, sizeof(double));
-  const Dense start =
-      few_draws(device, spec.dim, [&](const Matrix& out) { model::draw_start(device, problem, out, 0); });
+  const Dense start = few_draws(
+      device, spec.dim, [&](const Matrix& out) { model::draw_start(device, with_survey_seed(problem), out, 0); });
   Survey survey{start, start, Preconditioner::identity(spec.dim, false)};
   require_finite_at_start(probe, survey.start);
   if (problem.target.gradient_is_unchecked) require_matching_gradient(probe, survey.start);
