@@ -3,8 +3,11 @@
 
 #include <mixula/exact_law.hpp>
 
+#include <algorithm>
 #include <cmath>
+#include <functional>
 #include <random>
+#include <utility>
 
 #include "support/random.hpp"
 #include "support/sweeps.hpp"
@@ -77,24 +80,112 @@ TEST(Convergence, KAndTheTunedBiasFollowTheExactLaw) {
   }
 }
 
-TEST(Convergence, TheIntervalOfTheExponentCoversTheExactOne) {
-  Sweep grid = sweep_from(cubic + narrow +
-                          "chains = 2048\nstep_size = '0.01 * d^-0.5'\nmax_steps = 5000\nmetrics = 'kl'\n"
-                          "[sweep]\ndim = [2, 4, 8, 16]\n[convergence]\nepsilon = 0.05");
+/// Where a falling curve passes epsilon, if it is `above` at step - 1 and `below` at the step.
+double crossing_between(std::int64_t step, double above, double below, double epsilon) {
+  return double(step) - std::log(epsilon / below) / std::log(above / below);
+}
+
+/// Of the exact law's crossings against dim, with the cells' own steps.
+double exact_exponent_of(const SweepResult& result) {
   std::vector<std::pair<double, double>> exact;
-  for (const Cell& cell : sweep(grid).cells)
-    exact.emplace_back(first_of(cell).spec.dim, law_of(cell).steps_to("kl", 0.05).value());
+  for (const StepsNeeded& needed : result.steps) {
+    const Cell& cell = result.cells[needed.cell];
+    ExactLaw law = law_of(cell);
+    const std::int64_t step = law.steps_to("kl", needed.epsilon).value();
+    const std::vector<std::optional<double>> kl = law.after("kl", std::vector{step - 1, step});
+    exact.emplace_back(first_of(cell).spec.dim, crossing_between(step, kl[0].value(), kl[1].value(), needed.epsilon));
+  }
+  return slope_of(exact);
+}
+
+/// Returns each cell's steps, by seed.
+std::vector<std::vector<double>> expect_coverage(Sweep grid, double truth) {
+  constexpr int seeds = 50;
+  std::vector<std::vector<double>> steps(grid.axes.at(0).values.size());
   int covered = 0;
   double width = 0;
-  for (grid.base.seed = 0; grid.base.seed < 50; ++grid.base.seed) {
-    const Slope slope = sweep(grid).fits.at(0).slope.value();
-    covered += int(slope.low <= slope_of(exact) + 1e-12 && slope_of(exact) - 1e-12 <= slope.high);
-    width += (slope.high - slope.low) / 50;
+  double squares = 0;
+  for (grid.base.seed = 0; grid.base.seed < seeds; ++grid.base.seed) {
+    const SweepResult result = sweep(grid);
+    const Slope slope = result.fits.at(0).slope.value();
+    covered += int(slope.low <= truth && truth <= slope.high);
+    width += (slope.high - slope.low) / seeds;
+    squares += std::pow(slope.exponent - truth, 2) / seeds;
+    for (std::size_t i = 0; i < steps.size(); ++i) steps[i].push_back(first_of(result.cells[i]).spec.step_size);
   }
-  RecordProperty("covered", covered);
-  RecordProperty("width", std::to_string(width));
-  EXPECT_GE(covered, 43);
-  EXPECT_LT(width, 0.2) << "an interval this wide would say little";
+  testing::Test::RecordProperty("covered", covered);
+  testing::Test::RecordProperty("width", std::to_string(width));
+  testing::Test::RecordProperty("error", std::to_string(std::sqrt(squares)));
+  EXPECT_GE(covered, 44);
+  EXPECT_LT(width, 2 * 3.92 * std::sqrt(squares)) << "it is twice as wide as it need be";
+  for (const std::vector<double>& each : steps) EXPECT_LE(std::ranges::max(each), 1.1 * std::ranges::min(each));
+  return steps;
+}
+
+const std::string over_dims = "max_steps = 5000\nmetrics = 'kl'\n[sweep]\ndim = [2, 4, 8, 16]\n[convergence]\n";
+
+TEST(Convergence, TheIntervalOfTheExponentCoversWithAFixedRule) {
+  const Sweep grid =
+      sweep_from(cubic + narrow + "chains = 2048\nstep_size = '0.01 * d^-0.5'\n" + over_dims + "epsilon = 0.05");
+  expect_coverage(grid, exact_exponent_of(sweep(grid)));
+}
+
+TEST(Convergence, TheIntervalOfTheExponentCoversWithTheAutomaticStep) {
+  const Sweep grid = sweep_from(
+      "potential = 'double-well'\ninit = { name = 'gaussian', sigma = 1.5 }\nchains = 2048\nstep_size = 'auto'\n" +
+          over_dims + "epsilon = 0.1",
+      {{"sweep.dim", "2,4,8"}});
+  expect_coverage(grid, exact_exponent_of(sweep(grid)));
+}
+
+TEST(Convergence, TheIntervalOfTheExponentCoversWithAStepFromTheExactLaw) {
+  const Sweep grid =
+      sweep_from("potential = 'gaussian'\nchains = 2048\nbias_share = 0.4\n" + narrow + over_dims + "epsilon = 0.05",
+                 {{"sweep.dim", "16,32,64"}});
+  expect_coverage(grid, exact_exponent_of(sweep(grid)));
+}
+
+// With Laplace smoothing, ULA on a Gaussian takes the variance v to (1 - eta)^2 v + 2 eta + 2 eta^3. The law is
+// Gaussian but for a kurtosis of order eta^5, for which the library has no exact law. The truth is for the step that
+// has the bias exactly, and not for those that the pilots find.
+TEST(Convergence, TheIntervalOfTheExponentCoversWithAStepFromPilots) {
+  constexpr double epsilon = 0.15;
+  std::vector<std::pair<double, double>> exact;
+  std::vector<double> right_steps;
+  for (const double dim : {8, 16, 32}) {
+    const auto kl = [dim](double variance) { return dim / 2 * (variance - 1 - std::log(variance)); };
+    double eta = 0;
+    while (kl((2 + 2 * eta * eta) / (2 - eta)) < 0.5 * epsilon) eta += 1e-6;
+    double before = 0;
+    double variance = 0.01;
+    std::int64_t step = 0;
+    for (; kl(variance) > epsilon; ++step)
+      before = std::exchange(variance, std::pow(1 - eta, 2) * variance + 2 * eta + 2 * std::pow(eta, 3));
+    exact.emplace_back(dim, crossing_between(step, kl(before), kl(variance), epsilon));
+    right_steps.push_back(eta);
+  }
+  const Sweep grid =
+      sweep_from("potential = 'gaussian'\nscheme = { name = 'smoothed', p = 1 }\nchains = 1024\nbias_share = 0.5\n" +
+                     narrow + over_dims + "epsilon = 0.15",
+                 {{"sweep.dim", "8,16,32"}});
+  ASSERT_GT(first_of(sweep(grid).cells.at(0)).step_error, 0) << "no pilot ran";
+  const std::vector<std::vector<double>> steps = expect_coverage(grid, slope_of(exact));
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    // Each is found to 2%.
+    const double mean = std::ranges::fold_left(steps[i], 0.0, std::plus()) / double(steps[i].size());
+    EXPECT_NEAR(mean / right_steps[i], 1, 4 * 0.02 / std::sqrt(steps[i].size()));
+  }
+}
+
+// K is a few steps, and this many chains leave no doubt of which.
+TEST(Convergence, RoundingKNeitherHidesTheNoiseNorBendsTheSlope) {
+  const SweepResult result = sweep(
+      sweep_from("potential = 'gaussian'\nchains = 65536\nbias_share = 0.5\n" + narrow + over_dims + "epsilon = 0.05",
+                 {{"sweep.dim", "2,4,8"}}));
+  const Slope slope = result.fits.at(0).slope.value();
+  EXPECT_LT(slope.low, slope.exponent);
+  EXPECT_GT(slope.high, slope.exponent);
+  EXPECT_NEAR(slope.exponent, exact_exponent_of(result), slope.high - slope.low);
 }
 
 TEST(Convergence, BiasSlopesAreTheExactLawsAndTheFloorIsLeftOut) {
@@ -199,19 +290,8 @@ TEST(Convergence, SaysWhenTheStartSufficesAndWhenKIsABound) {
       sweep(sweep_from(cubic + "dim = 4\nstep_size = 0.01\nmax_steps = 5000\n[sweep]\n"
                                "init = ['target', { name = 'gaussian', mean = 2 }]\n[convergence]\nepsilon = 0.1"));
   EXPECT_EQ(result.steps.at(0).status, Status::already_below);
-  EXPECT_EQ(result.steps.at(1).status, Status::ok);
+  EXPECT_EQ(result.steps.at(1).status, Status::at_least);
   EXPECT_EQ(result.steps.at(1).kind, Kind::lower_bound);
-}
-
-// Smoothed ULA on a Gaussian has the variance (2 eta + eta^3) / (1 - (1 - eta)^2).
-TEST(Convergence, PilotsTuneAStepThatNoExactLawCovers) {
-  const SweepResult result =
-      sweep(sweep_from("potential = 'gaussian'\nscheme = 'smoothed'\ndim = 16\nbias_share = 0.5\nmax_steps = 5000\n" +
-                       narrow + "[convergence]\nepsilon = 0.04"));
-  const double eta = first_of(result.cells.at(0)).spec.step_size;
-  const double variance = (2 + eta * eta) / (2 - eta);
-  EXPECT_NEAR(8 * (variance - 1 - std::log(variance)), 0.02, 0.02 / 4);
-  EXPECT_EQ(result.steps.at(0).status, Status::ok);
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 
 #include "support/backends.hpp"
 #include "support/coupled.hpp"
+#include "support/files.hpp"
 
 namespace mixula::test {
 namespace {
@@ -84,6 +85,36 @@ TEST(Preconditioner, DistancesThatRestOnSymmetryBecomeBounds) {
 TEST(AutomaticStep, IsATwentiethOfTheNarrowestVariance) {
   EXPECT_NEAR(Ensemble(automatic({"gaussian", {{"covariance", {1, 1e-4, 9}}}}, 0)).spec().step_size, 5e-6, 2e-7);
   EXPECT_NEAR(Ensemble(automatic({"gaussian", {{"sigma", 100}}}, 300)).spec().step_size, 500, 20);
+}
+
+TEST(AutomaticStep, DoesNotDependOnTheSeed) {
+  for (Spec spec : {automatic({"funnel"}, 10), automatic({"double-well"}, 2, {"mala"}),
+                    automatic({"formula", {{"energy", "(x[0] - m)^2/2 + x[1]^2"}, {"m", 1}}}, 2)}) {
+    const double step = Ensemble(spec).spec().step_size;
+    for (spec.seed = 1; spec.seed < 4; ++spec.seed) EXPECT_EQ(Ensemble(spec).spec().step_size, step);
+  }
+}
+
+// The largest curvature of the double well is 3 r^2 - 1, and r^2 / sigma^2 is chi-squared. The quantile of 8192 points
+// that is sought has an error of 4% at most.
+TEST(AutomaticStep, FollowsAQuantileOfTheStartAndNotItsLuckiestPoint) {
+  for (const auto& [dim, chi_squared] : {std::pair{2, 12.477}, {4, 16.977}, {8, 24.414}}) {
+    Spec spec = automatic({"double-well"}, dim);
+    spec.init = {"gaussian", {{"sigma", 3}}};
+    EXPECT_NEAR(Ensemble(spec).spec().step_size * (3 * 9 * chi_squared - 1), 1, 3 * 0.04) << dim;
+  }
+}
+
+TEST(AutomaticStep, IsStableAtEveryRowOfAFile) {
+  const Scratch folder;
+  std::string rows;
+  for (int i = 0; i < 1000; ++i) rows += i == 900 ? "30.5,0.5\n" : "0.5,1.5\n";
+  Spec spec = automatic({"double-well"}, 2);
+  spec.chains = 1000;
+  spec.init = {"file", {{"path", Parameter(folder.write("start.csv", rows))}}};
+  Ensemble ensemble(spec);
+  ensemble.advance(100);
+  EXPECT_EQ(ensemble.divergence().count, 0);
 }
 
 TEST(AutomaticStep, LeavesEverySchemeStableAndNearTheTarget) {

@@ -63,6 +63,7 @@ CellRun run_for(const PlannedCell& planned, std::int64_t replicate, int threads)
   run.spec.seed = seed_of(planned.seed_text, replicate);
   run.spec.threads = threads;
   run.step_error = planned.step_error;
+  if (!planned.goal) run.tuned_to = planned.tuned_to;
   return run;
 }
 
@@ -71,10 +72,11 @@ std::optional<Replicate> run_replicate(const CellRun& run) {
   Replicate replicate{.spec = ensemble.spec(), .device = ensemble.device(), .warnings = ensemble.warnings()};
   replicate.step_error = run.step_error;
   Spec& spec = replicate.spec;
+  spec.auto_step_size = false;
   replicate.threads = spec.backend == Backend::cpu ? spec.threads : 0;
   auto& schedule = std::get<std::vector<std::int64_t>>(spec.measure_at);
 
-  StuckCheck check(run.bias_check);
+  StuckCheck check(run.bias_check, run.tuned_to);
   study::Pacer pacer(ensemble, run.goes_on);
   for (const std::int64_t step : schedule) {
     pacer.advance_to(step);

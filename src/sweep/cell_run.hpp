@@ -17,6 +17,7 @@ struct CellRun {
   std::function<bool(std::int64_t step)> goes_on{};
   BiasCheck bias_check = BiasCheck::from_reference;
   double step_error = 0;
+  std::optional<BiasGoal> tuned_to{};  ///< Not for a pilot, whose bias is yet to be found.
 };
 
 /// The run of one of a cell's replicates.

@@ -9,8 +9,6 @@
 namespace mixula::sweeping {
 namespace {
 
-constexpr double plateau_ratio = 2.3;
-
 /// A perfect sample's root mean square and its standard deviation, in floors, for the distances that are not centred.
 constexpr double null_level = 0.69;
 constexpr double null_spread = 0.2;
@@ -139,11 +137,14 @@ Point plateau_of(const Curve& curve) {
     if (i > 0) carried = (carried + tail[i - 1].error) * std::exp((tail[i - 1].time - tail[i].time) / memory);
     variance += tail[i].error * (tail[i].error + 2 * carried);
   }
+  variance /= std::pow(double(tail.size()), 2);
+  // A bound is mostly to a reference sample, whose half of the noise is the same at every step.
+  if (weakest_kind(tail) != Kind::exact) variance = (variance + std::pow(mean_of(tail, &Point::error), 2)) / 2;
   // The best of several bounds brings its own floor, and the least is the one that remains as the chains arrive.
   return {.step = tail.back().step,
           .time = tail.back().time,
           .value = mean_of(tail, &Point::value),
-          .error = std::sqrt(variance) / double(tail.size()),
+          .error = std::sqrt(variance),
           .floor = std::ranges::min(tail, {}, &Point::floor).floor,
           .kind = weakest_kind(tail),
           .is_capped = std::ranges::any_of(tail, &Point::is_capped)};

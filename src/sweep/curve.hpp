@@ -9,6 +9,9 @@
 
 namespace mixula::sweeping {
 
+/// A plateau reaches back to the last step divided by this.
+inline constexpr double plateau_ratio = 2.3;
+
 struct Point {
   double step = 0;
   double time = 0;

@@ -105,6 +105,7 @@ void plan_cell(Sweep own, const FileDigests& digests, bool machine_is_swept, Pla
     require(planned.cell.tuned_for.has_value(), "bias_share", *own.bias_share, "needs convergence.epsilon");
     require(spec.step_decay == 0, "step_decay", spec.step_decay, "leaves no stationary bias for bias_share to set");
     planned.goal = {own.convergence->metric, *own.bias_share * *planned.cell.tuned_for};
+    planned.tuned_to = planned.goal;
   }
   add_metrics(own, spec.metrics);
   planned.cell.step_rule = step_rule_of(own);

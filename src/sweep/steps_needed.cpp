@@ -161,6 +161,13 @@ Verdict judge(const Cell& cell, const Curve& curve, const std::string& metric, d
     return failed(Status::below_floor, fmt::format("the noise floor is {:.3g}; it needs about {:.0f} chains",
                                                    plateau.floor, roughly(wanted)));
   }
+  // Whatever a lower bound does later, K is no less than where it crossed.
+  const auto is_well_below = [&](const Point& point) {
+    return point.kind == Kind::lower_bound && !point.is_capped && point.value + confidence * point.error < epsilon;
+  };
+  if (const std::span<const Point> tail = curve.tail(plateau_ratio);
+      tail.size() > 1 && std::ranges::all_of(tail, is_well_below))
+    return crossed(needed, curve.points);
   const double margin = epsilon - plateau.value;
   // Stuck chains have yet to come nearer, which leaves a curve that is well below epsilon there.
   const double noise = curve.tail(2).front().error;

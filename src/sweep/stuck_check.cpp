@@ -27,7 +27,6 @@ Estimate StuckCheck::bias_after(const Replicate& replicate, const std::string& m
     Spec spec = replicate.spec;
     spec.chains = chains;
     spec.seed += 1;
-    spec.auto_step_size = false;
     spec.superchain_size = 1;
     others_.reset();
     others_ = started_at_reference(std::move(spec), how_);
@@ -40,8 +39,14 @@ Estimate StuckCheck::bias_after(const Replicate& replicate, const std::string& m
 
 bool StuckCheck::is_stuck(const Replicate& replicate) {
   if (how_ == BiasCheck::none || replicate.spec.init.name == "target") return false;
+  const std::vector<Estimate>& estimates = replicate.measurements.back().estimates;
+  const auto has_its_bias = [&](const Estimate& own) {
+    return tuned_to_ && own.metric == tuned_to_->metric && own.kind == Kind::exact && own.value &&
+           *own.value < tuned_to_->bias + 3 * own.standard_error.value_or(0);
+  };
+  if (std::ranges::any_of(estimates, has_its_bias)) return false;
   const std::int64_t all = replicate.spec.chains;
-  return std::ranges::any_of(replicate.measurements.back().estimates, [&](const Estimate& own) {
+  return std::ranges::any_of(estimates, [&](const Estimate& own) {
     const Distance* distance = find_distance(own.metric);
     if (distance == nullptr || !own.value || !own.floor) return false;
     const auto unresolved = [&](std::int64_t chains) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <utility>
 
 #include "sweep/plan.hpp"
 
@@ -10,7 +11,7 @@ namespace mixula::sweeping {
 /// the reference show the bias alone, and so tell the two apart.
 class StuckCheck {
  public:
-  explicit StuckCheck(BiasCheck how) : how_(how) {}
+  StuckCheck(BiasCheck how, std::optional<BiasGoal> tuned_to) : how_(how), tuned_to_(std::move(tuned_to)) {}
 
   /// Whether a distance of the replicate's last measurement is clearly more than the step's bias.
   [[nodiscard]] bool is_stuck(const Replicate& replicate);
@@ -19,6 +20,7 @@ class StuckCheck {
   [[nodiscard]] Estimate bias_after(const Replicate& replicate, const std::string& metric, std::int64_t chains);
 
   BiasCheck how_;
+  std::optional<BiasGoal> tuned_to_;
   std::optional<Ensemble> others_;
   bool has_no_reference_ = false;
 };
