@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <random>
 
 #include "io/csv_text.hpp"
@@ -11,6 +12,7 @@
 #include "support/random.hpp"
 #include "support/sweeps.hpp"
 #include "sweep/analysis.hpp"
+#include "sweep/curve.hpp"
 #include "sweep/journal.hpp"
 #include "sweep/summary.hpp"
 #include "sweep/sweep_page.hpp"
@@ -93,6 +95,26 @@ TEST(Verdict, AMalaReferenceTellsABarrierFromABias) {
   EXPECT_EQ(stuck.status, Status::censored);
   EXPECT_THAT(stuck.note, HasSubstr("stuck"));
   EXPECT_EQ(sweep(sweep_from(toml + "step_size = 1.2\nmax_steps = 5000")).steps.at(0).status, Status::bias_above_eps);
+}
+
+TEST(Verdict, ReplicatesDoNotAverageOutTheReferenceThatTheyShare) {
+  const Scratch folder;
+  std::mt19937 random(6);
+  constexpr int files = 60;
+  double squares = 0;
+  for (int file = 0; file < files; ++file) {
+    std::string rows;
+    for (int i = 0; i < 512; ++i) rows += fmt::format("{}\n", draw_normal(random));
+    const SweepResult result =
+        sweep(sweep_from("potential = 'gaussian'\ndim = 1\nchains = 512\nsteps = 0\nstep_size = 0.1\nreplicates = 16\n"
+                         "metrics = 'energy_distance'\ninit = { name = 'gaussian', mean = 1 }",
+                         {{"reference", folder.write("reference.csv", rows)}, {"seed", std::to_string(file)}}));
+    const sweeping::Point point = sweeping::curve_of(result.cells.at(0), "energy_distance").points.at(0);
+    // 2 E|X - Y| - 2 E|X - X'| for unit normals whose means are 1 apart.
+    const double truth = 2 * (2 * std::numbers::inv_sqrtpi * (std::exp(-0.25) - 1) + std::erf(0.5));
+    squares += std::pow((point.value - truth) / point.error, 2);
+  }
+  EXPECT_NEAR(squares / files, 1, 4 * std::sqrt(2.0 / files));
 }
 
 TEST(Verdict, NothingMeasuredIsNoReference) {

@@ -22,6 +22,7 @@ struct Sums {
   double floors = 0;
   Kind kind = Kind::exact;
   bool is_capped = false;
+  bool shares_reference = false;  ///< A file or a mala run is the same for every replicate, as exact draws are not.
 };
 
 Point average(std::int64_t step, const Sums& sums, const Distance* distance) {
@@ -33,12 +34,15 @@ Point average(std::int64_t step, const Sums& sums, const Distance* distance) {
               .kind = sums.is_capped ? std::max(sums.kind, Kind::lower_bound) : sums.kind,
               .is_capped = sums.is_capped};
   if (distance == nullptr) return point;
+  // Half of an estimate's noise is taken to be its reference's.
+  const double independent = sums.shares_reference ? 2 / (1 + 1 / sums.count) : sums.count;
+  point.error *= std::sqrt(sums.count / independent);
   if (distance->noise == Noise::centred) {
-    point.floor /= std::sqrt(sums.count);
+    point.floor /= std::sqrt(independent);
     point.error = std::max(point.error, point.floor / 2);
     return point;
   }
-  point.error = std::max(point.error, null_spread * point.floor / std::sqrt(sums.count));
+  point.error = std::max(point.error, null_spread * point.floor / std::sqrt(independent));
   if (distance->noise == Noise::in_squares && std::isfinite(point.value)) {
     const double raw = point.value;
     point.value = std::sqrt(std::max(sums.squares / sums.count - std::pow(null_level * point.floor, 2), 0.0));
@@ -86,6 +90,7 @@ Curve curve_of(std::span<const Replicate* const> replicates, const std::string& 
       sums.floors += estimate->floor.value_or(0);
       sums.kind = std::max(sums.kind, estimate->kind);
       sums.is_capped |= estimate->method.contains("capped");
+      sums.shares_reference |= estimate->method.contains("reference file") || estimate->method.contains("mala chains");
     }
   }
   const Distance* distance = find_distance(metric);
