@@ -88,7 +88,10 @@ TEST(AutomaticStep, IsATwentiethOfTheNarrowestVariance) {
 }
 
 TEST(AutomaticStep, DoesNotDependOnTheSeed) {
-  for (Spec spec : {automatic({"funnel"}, 10), automatic({"double-well"}, 2, {"mala"}),
+  Spec preconditioned = automatic({"banana"}, 2);
+  preconditioned.preconditioner = {"diagonal"};
+  preconditioned.init = {"point"};
+  for (Spec spec : {preconditioned, automatic({"funnel"}, 10), automatic({"double-well"}, 2, {"mala"}),
                     automatic({"formula", {{"energy", "(x[0] - m)^2/2 + x[1]^2"}, {"m", 1}}}, 2)}) {
     const double step = Ensemble(spec).spec().step_size;
     for (spec.seed = 1; spec.seed < 4; ++spec.seed) EXPECT_EQ(Ensemble(spec).spec().step_size, step);

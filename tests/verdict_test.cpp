@@ -199,7 +199,7 @@ TEST(Verdict, AnEstimatorsCapIsNoPlateau) {
   EXPECT_GT(marks, 10);
 }
 
-TEST(StepOfACell, IsOneUnderALearntPreconditioner) {
+TEST(StepOfACell, IsOneAfterAWarmStart) {
   const SweepResult result = sweep(sweep_from(
       "potential = 'banana'\ndim = 2\nchains = 256\nsteps = 1\nstep_size = 'auto'\npreconditioner = 'diagonal'\n"
       "metrics = 'r2'\nreplicates = 3\nsweep.seed = [1, 2]"));

@@ -138,7 +138,7 @@ void plan_cell(Sweep own, const FileDigests& digests, bool machine_is_swept, Pla
   }
   if (problem.limits_follow_from_profile()) planned.variance = std::pow(problem.laws.coordinate_sd, 2);
   if (is_spaced_for_us) add_steps_for_oscillation(problem, spec);
-  planned.learns_preconditioner = problem.preconditioning.warm_up.has_value();
+  planned.starts_warm = problem.start.is_warm;
   if (problem.target.has_draws()) planned.bias_check = BiasCheck::from_target;
   if (problem.scheme.functor.needs.may_reject) planned.bias_check = BiasCheck::is_zero;
   const backend::Matrix states = backend::extents(spec.chains, spec.dim, problem.scalar_bytes());

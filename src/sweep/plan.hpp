@@ -29,7 +29,7 @@ struct PlannedCell {
   std::optional<std::int64_t> settles_after{};  ///< The least steps of a cell that runs until settled.
   std::optional<BiasGoal> goal{};               ///< Where the step is still to be tuned.
   std::optional<BiasGoal> tuned_to{};           ///< The same, and it stays.
-  bool learns_preconditioner = false;
+  bool starts_warm = false;
   double step_error = 0;  ///< As a Replicate's.
   double variance = 1;    ///< Of one of the target's coordinates, where that is known.
   double bytes = 0;

@@ -90,7 +90,7 @@ class Scheduler {
     }
     share_steps();
     // Their replicates choose the same step each, and keep the warnings that come with choosing it.
-    std::erase_if(tunings_, [](const Job& job) { return !job.planned->goal && !job.planned->learns_preconditioner; });
+    std::erase_if(tunings_, [](const Job& job) { return !job.planned->goal && !job.planned->starts_warm; });
     const std::string is_kept = group_.from_first([&] {
       std::string marks;
       for (const Job& job : all) marks += job.planned->cell.replicates.contains(job.replicate) ? 'y' : 'n';

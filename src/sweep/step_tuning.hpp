@@ -18,7 +18,7 @@ struct TunedStep {
 /// From the plateaus of runs like `pilot`, each on a seed of its own; nothing if they were told to stop.
 [[nodiscard]] std::optional<TunedStep> piloted_step_for(const BiasGoal& goal, CellRun pilot);
 
-/// The automatic step of a cell that learns its preconditioner, which its replicates would each choose otherwise.
+/// The automatic step of a cell with a warm start, which its replicates would each choose otherwise.
 [[nodiscard]] TunedStep automatic_step_for(CellRun pilot);
 
 /// The relative standard error of a finished cell's step.

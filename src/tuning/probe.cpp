@@ -5,6 +5,8 @@
 #include <limits>
 #include <numeric>
 
+#include "input/activity.hpp"
+
 namespace mixula::tuning {
 
 using backend::extents;
@@ -20,6 +22,7 @@ Probe::Probe(backend::Device& device, const model::Problem& problem, int scalar_
       evaluator_(device.stepping().make_evaluator(points_.view(), problem.target.functor_on(device, scalar_bytes))) {}
 
 Values Probe::at(const Dense& points) {
+  announce_activity("surveying the potential");
   const Matrix rows = points_.view().row_range(0, points.rows);
   upload(*device_, points.values, rows);
   evaluator_->evaluate(rows, energies_.view().as<double>(), gradients_.view().data);

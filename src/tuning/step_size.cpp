@@ -201,7 +201,7 @@ double choose_step_size(backend::Device& device, const model::Problem& given, Pr
   if (scheme.overshoot == Overshoot::is_tamed) {
     // Taming weakens the drift by the step times the size of the gradient.
     step = std::min(step, bias_share / 2 / std::sqrt(scheme.acts_by_coordinate ? typical : trace));
-  } else if (!problem.start.from_target && !survey.starts_warm()) {
+  } else if (!problem.start.from_target && !problem.start.is_warm) {
     step = std::min(step, 1 / curvature.worst(curvature.screen(batches_of_start(device, problem, survey)), width));
   }
   if (scheme.overshoot == Overshoot::diverges) {

@@ -8,7 +8,7 @@
 namespace mixula::tuning {
 
 /// The largest step that is stable at the start and in the target's tails, and leaves variances about 2.5% off. For
-/// mala, the step that is accepted three times in four. It does not depend on the seed, unless a warm-up does.
+/// mala, the step that is accepted three times in four. It does not depend on the seed, but for a warm start.
 [[nodiscard]] double choose_step_size(backend::Device& device, const model::Problem& given, Probe& probe,
                                       const Survey& survey);
 

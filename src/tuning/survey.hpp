@@ -10,9 +10,6 @@ struct Survey {
   Dense start;
   Dense typical;
   model::Preconditioner map;  ///< The run's; the identity if it has none.
-
-  /// Whether step 0 is the end of a warm-up, whose chains are then both sets of points.
-  [[nodiscard]] bool starts_warm() const { return start.values == typical.values; }
 };
 
 /// The problem as a survey sees it, so that what is chosen for a run does not depend on the run's seed.

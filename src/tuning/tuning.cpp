@@ -76,7 +76,10 @@ bool scout(Device& device, const Problem& problem, Survey& survey) {
 bool find_typical_points(Device& device, const Problem& problem, const ranks::Group& group, Survey& survey,
                          Tuning& tuning) {
   const Spec& spec = problem.spec;
-  if (problem.preconditioning.warm_up) return learn_preconditioner(device, problem, group, survey, tuning);
+  if (problem.preconditioning.warm_up) {
+    return learn_preconditioner(device, problem.start.is_warm ? problem : with_survey_seed(problem), group, survey,
+                                tuning);
+  }
   if (problem.target.has_draws()) {
     survey.typical = few_draws(
         device, spec.dim, [&](const Matrix& out) { model::draw_reference(device, with_survey_seed(problem), out); });
