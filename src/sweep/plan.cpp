@@ -105,6 +105,7 @@ void plan_cell(Sweep own, const FileDigests& digests, bool machine_is_swept, Pla
     require(planned.cell.tuned_for.has_value(), "bias_share", *own.bias_share, "needs convergence.epsilon");
     require(spec.step_decay == 0, "step_decay", spec.step_decay, "leaves no stationary bias for bias_share to set");
     planned.goal = {own.convergence->metric, *own.bias_share * *planned.cell.tuned_for};
+    planned.tuned_to = planned.goal;
   }
   add_metrics(own, spec.metrics);
   planned.cell.step_rule = step_rule_of(own);
@@ -133,13 +134,14 @@ void plan_cell(Sweep own, const FileDigests& digests, bool machine_is_swept, Pla
   spec.measure_at = problem.spec.measure_at;
   if (!own.step_rule.empty()) {
     spec.step_size = step_by_rule(own.step_rule, spec.dim);
+    spec.auto_step_size = false;
     require_positive("step_size", spec.step_size);
   }
   if (problem.limits_follow_from_profile()) planned.variance = std::pow(problem.laws.coordinate_sd, 2);
   if (is_spaced_for_us) add_steps_for_oscillation(problem, spec);
-  planned.bias_check = problem.scheme.functor.needs.may_reject
-                           ? BiasCheck::is_zero
-                           : (problem.target.has_draws() ? BiasCheck::from_target : BiasCheck::none);
+  planned.starts_warm = problem.start.is_warm;
+  if (problem.target.has_draws()) planned.bias_check = BiasCheck::from_target;
+  if (problem.scheme.functor.needs.may_reject) planned.bias_check = BiasCheck::is_zero;
   const backend::Matrix states = backend::extents(spec.chains, spec.dim, problem.scalar_bytes());
   planned.spec = spec;
   planned.notes = reference_notes(problem);

@@ -5,6 +5,8 @@
 #include <limits>
 #include <numeric>
 
+#include "input/activity.hpp"
+
 namespace mixula::tuning {
 
 using backend::extents;
@@ -14,13 +16,13 @@ Index Probe::size_for(Index dim) { return std::clamp<Index>((Index{1} << 20) / d
 
 Probe::Probe(backend::Device& device, const model::Problem& problem, int scalar_bytes)
     : device_(&device),
-      seed_(problem.spec.seed),
       points_(device, extents(size_for(problem.spec.dim), problem.spec.dim, scalar_bytes)),
       gradients_(device, points_.view()),
       energies_(device, extents(points_.view().rows)),
       evaluator_(device.stepping().make_evaluator(points_.view(), problem.target.functor_on(device, scalar_bytes))) {}
 
 Values Probe::at(const Dense& points) {
+  announce_activity("surveying the potential");
   const Matrix rows = points_.view().row_range(0, points.rows);
   upload(*device_, points.values, rows);
   evaluator_->evaluate(rows, energies_.view().as<double>(), gradients_.view().data);
@@ -29,7 +31,7 @@ Values Probe::at(const Dense& points) {
 }
 
 Dense Probe::directions(Index rows) {
-  device_->fill_normal(points_.view().row_range(0, rows), seed_, Purpose::probe, 0);
+  device_->fill_normal(points_.view().row_range(0, rows), survey_seed, Purpose::probe, 0);
   return download_rows(*device_, points_.view(), rows);
 }
 

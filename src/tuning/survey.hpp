@@ -12,4 +12,10 @@ struct Survey {
   model::Preconditioner map;  ///< The run's; the identity if it has none.
 };
 
+/// The problem as a survey sees it, so that what is chosen for a run does not depend on the run's seed.
+[[nodiscard]] inline model::Problem with_survey_seed(model::Problem problem) {
+  problem.spec.seed = survey_seed;
+  return problem;
+}
+
 }  // namespace mixula::tuning
