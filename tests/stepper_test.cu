@@ -32,12 +32,14 @@ class CudaStepper : public testing::Test {
   void SetUp() override {
     need_gpu();
     if (IsSkipped() || HasFailure()) return;
-    device = gpu::make_device();
-    one.emplace(*device, std::vector{1.0});
     ASSERT_EQ(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), cudaSuccess);
+    device = gpu::runtime().make_device_on(stream);
+    one.emplace(*device, std::vector{1.0});
   }
 
   void TearDown() override {
+    one.reset();
+    device.reset();
     if (stream != nullptr) cudaStreamDestroy(stream);
   }
 

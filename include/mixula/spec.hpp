@@ -106,6 +106,8 @@ struct Spec {
   std::int64_t thin = 10;
   std::int64_t superchain_size = 1;
   bool save_samples = false;
+  /// Tells a plain "gaussian" that was asked for from the default, which starts warm under a learnt preconditioner.
+  bool init_is_given = false;
 };
 
 /// A key, dotted for a parameter, and its value as typed on a command line: {"potential.exponents", "[2.5, 3]"}.

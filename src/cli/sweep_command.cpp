@@ -9,6 +9,7 @@
 #include "cli/commands.hpp"
 #include "cli/progress_bar.hpp"
 #include "cli/terminal.hpp"
+#include "cli/waiting_notice.hpp"
 #include "report/wording.hpp"
 #include "sweep/summary.hpp"
 
@@ -73,9 +74,11 @@ ExitStatus sweep_command(const RunArguments& arguments, const std::optional<Shar
   const bool writes_files = !arguments.out.empty();
   if (writes_files) static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   ProgressBar bar;
+  std::optional<WaitingNotice> notice(std::in_place);
   bool has_begun = false;
   options.on_progress = [&](const SweepProgress& progress) {
     if (!std::exchange(has_begun, true)) {
+      notice.reset();
       fmt::print(stderr, "{} ensembles to run, and {} kept from before\n", progress.total - progress.kept,
                  progress.kept);
       listen_for_stop();

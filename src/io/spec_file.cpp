@@ -221,6 +221,7 @@ void read_keys(const toml::table& table, Spec& spec) {
   for (const auto& [key, value] : table) {
     if (!std::ranges::contains(known, key.str())) refuse_unknown("key", key, known);
   }
+  if (table.contains("init")) spec.init_is_given = true;
   if (const toml::node* step = table.get("step_size")) {
     spec.auto_step_size = step->is_string();
     if (step->is_string() && step->ref<std::string>() != "auto") {

@@ -49,7 +49,7 @@ Problem resolve(Spec spec) {
   }
   TargetLaws laws = tabulate_laws(target, spec.potential, spec.dim);
   Preconditioning preconditioning = read_preconditioning(spec.preconditioner, spec.dim);
-  if (preconditioning.warm_up && spec.init.name == "gaussian" && spec.init.parameters.empty()) {
+  if (preconditioning.warm_up && spec.init.name == "gaussian" && spec.init.parameters.empty() && !spec.init_is_given) {
     spec.init.name = "warm";
   }
   require(spec.init.name != "warm" || preconditioning.warm_up, "init", "warm",

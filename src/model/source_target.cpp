@@ -16,8 +16,7 @@ namespace {
 /// Whether text is letters, digits, underscores and `others`, and so can only name something.
 bool is_name(std::string_view text, std::string_view others = "") {
   return !text.empty() && std::ranges::all_of(text, [&](unsigned char letter) {
-    return letter < 128 &&
-           (std::isalnum(letter) != 0 || letter == '_' || others.find(char(letter)) != std::string_view::npos);
+    return letter < 128 && (std::isalnum(letter) != 0 || letter == '_' || others.contains(char(letter)));
   });
 }
 

@@ -18,6 +18,7 @@ Spec without_stepping(Spec spec) {
   const Spec usual;
   spec.scheme = usual.scheme;
   spec.preconditioner = usual.preconditioner;
+  if (spec.init.name == "warm") spec.init.name = usual.init.name;
   spec.chains = spec.superchain_size;
   spec.first_chain = 0;
   spec.steps = 0;

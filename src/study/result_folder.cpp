@@ -106,6 +106,11 @@ std::string identity_of_run(const Spec& spec, const RunOptions& options) {
                      Trajectory::checked_choice(spec, options));
 }
 
+bool holds_run_of(const Spec& spec, const fs::path& out) {
+  if (!holds(out, io::checkpoint_name)) return record_of_same(spec, out).has_value();
+  return io::read_header(io::CheckpointFile(out / io::checkpoint_name)).settings == io::fixed_settings(spec);
+}
+
 EarlierRun check_folder_for_run(const Spec& spec, const RunOptions& options) {
   const fs::path& out = options.out;
   require(!out.empty() || !spec.save_samples, "save_samples", "true", "needs a folder to write to; give --out");

@@ -30,6 +30,8 @@ struct EarlierRun {
 
 /// What the file unfinished_name holds for this run.
 [[nodiscard]] std::string identity_of_run(const Spec& spec, const RunOptions& options);
+/// Whether the folder holds a run of these keys.
+[[nodiscard]] bool holds_run_of(const Spec& spec, const std::filesystem::path& out);
 EarlierRun check_folder_for_run(const Spec& spec, const RunOptions& options);
 
 // What these remove would pass for part of the new results.

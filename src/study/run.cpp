@@ -284,10 +284,19 @@ Spec with_earlier_steps(Spec spec, const study::EarlierRun& earlier) {
   return spec;
 }
 
-RunResult run_in(const ranks::Group& group, const Spec& given, const RunOptions& options) {
+/// 0.1.0 took the usual count of chains from a start file, and not every row. Such a run goes on with them.
+Spec with_stored_chains(const ranks::Group& group, const Spec& spec, const RunOptions& options) {
+  if (spec.chains != 0 || !options.resume) return spec;
+  Spec stored = spec;
+  stored.chains = Spec{}.chains;
+  return group.any(group.is_first() && study::holds_run_of(stored, options.out)) ? stored : spec;
+}
+
+RunResult run_in(const ranks::Group& group, const Spec& asked, const RunOptions& options) {
   check_checkpointing(options);
   std::optional<io::FolderLock> lock;
   if (group.is_first()) study::hold_folder(lock, options.out);
+  const Spec given = with_stored_chains(group, asked, options);
   const study::EarlierRun earlier = earlier_run_in_folder(group, given, options);
   Spec spec = with_earlier_steps(given, earlier);
   std::optional<io::CheckpointFile> saved;

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "input/activity.hpp"
 #include "model/schedule.hpp"
 #include "study/pacer.hpp"
 #include "study/stopwatch.hpp"
@@ -56,18 +57,9 @@ bool ends_flat(const Replicate& replicate) {
   });
 }
 
-}  // namespace
+struct StopRequest : std::exception {};
 
-CellRun run_for(const PlannedCell& planned, std::int64_t replicate, int threads) {
-  CellRun run{.spec = planned.spec, .settles_after = planned.settles_after, .bias_check = planned.bias_check};
-  run.spec.seed = seed_of(planned.seed_text, replicate);
-  run.spec.threads = threads;
-  run.step_error = planned.step_error;
-  if (!planned.goal) run.tuned_to = planned.tuned_to;
-  return run;
-}
-
-std::optional<Replicate> run_replicate(const CellRun& run) {
+std::optional<Replicate> advance_and_measure(const CellRun& run, std::int64_t& reached) {
   Ensemble ensemble(run.spec);
   Replicate replicate{.spec = ensemble.spec(), .device = ensemble.device(), .warnings = ensemble.warnings()};
   replicate.step_error = run.step_error;
@@ -80,6 +72,7 @@ std::optional<Replicate> run_replicate(const CellRun& run) {
   study::Pacer pacer(ensemble, run.goes_on);
   for (const std::int64_t step : schedule) {
     pacer.advance_to(step);
+    reached = step;
     if (pacer.was_stopped()) return std::nullopt;
     Measurement& measurement = replicate.measurements.emplace_back();
     measurement = {step, model::time_after(spec, step), pacer.divergence().count, {}};
@@ -101,6 +94,28 @@ std::optional<Replicate> run_replicate(const CellRun& run) {
   replicate.seconds_advancing = pacer.seconds();
   if (!run.samples.empty()) ensemble.save(run.samples);
   return replicate;
+}
+
+}  // namespace
+
+CellRun run_for(const PlannedCell& planned, std::int64_t replicate, int threads) {
+  CellRun run{.spec = planned.spec, .settles_after = planned.settles_after, .bias_check = planned.bias_check};
+  run.spec.seed = seed_of(planned.seed_text, replicate);
+  run.spec.threads = threads;
+  run.step_error = planned.step_error;
+  if (!planned.goal) run.tuned_to = planned.tuned_to;
+  return run;
+}
+
+std::optional<Replicate> run_replicate(const CellRun& run) try {
+  std::int64_t reached = 0;
+  // So a stop is also heard while the cell compiles, tunes or makes its reference.
+  const ActivityListener listener([&](std::string_view /*activity*/) {
+    if (run.goes_on && !run.goes_on(reached)) throw StopRequest();
+  });
+  return advance_and_measure(run, reached);
+} catch (const StopRequest&) {
+  return std::nullopt;
 }
 
 }  // namespace mixula::sweeping

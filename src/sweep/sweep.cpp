@@ -7,6 +7,7 @@
 #include "sweep/analysis.hpp"
 #include "sweep/backends.hpp"
 #include "sweep/folder.hpp"
+#include "sweep/journal.hpp"
 #include "sweep/notes.hpp"
 #include "sweep/record.hpp"
 #include "sweep/scheduler.hpp"
@@ -58,6 +59,18 @@ void write_results(const Sweep& grid, const SweepOptions& options, SweepResult& 
   }
 }
 
+/// 0.1.0 took the usual count of chains from a start file, and not every row. Such a sweep goes on with them.
+Sweep with_stored_chains(const ranks::Group& group, Sweep grid, const SweepOptions& options) {
+  if (grid.base.chains != 0 || options.out.empty() || options.force) return grid;
+  const Stored stored = group.is_first() ? read_journal(options.out) : Stored();
+  const auto has_usual_count = [](const auto& entry) { return entry.second.spec.chains == Spec{}.chains; };
+  if (!group.any(!stored.empty() && std::ranges::all_of(stored, has_usual_count))) return grid;
+  Sweep older = grid;
+  older.base.chains = Spec{}.chains;
+  const auto is_stored = [&](const PlannedCell& planned) { return stored.contains({planned.cell.id, 0}); };
+  return group.any(std::ranges::any_of(make_plan(older).cells, is_stored)) ? older : grid;
+}
+
 SweepResult sweep_in(const ranks::Group& group, const Sweep& grid, const SweepOptions& options) {
   Plan plan = make_plan(grid);
   const bool saves_samples =
@@ -97,7 +110,8 @@ namespace mixula {
 SweepResult sweep(const Sweep& grid, const SweepOptions& options) {
   const ranks::Group group(options.ranks);
   SweepResult result;
-  group.together([&] { result = sweeping::sweep_in(group, grid, options); });
+  group.together(
+      [&] { result = sweeping::sweep_in(group, sweeping::with_stored_chains(group, grid, options), options); });
   return result;
 }
 

@@ -90,6 +90,18 @@ bool find_typical_points(Device& device, const Problem& problem, const ranks::Gr
   return (spec.auto_step_size || is_worth_it) && scout(device, problem, survey);
 }
 
+/// The CPU evaluates a coupled potential on a whole tile of chains in each thread, however few there are.
+double bytes_for_survey(Device& device, const Problem& problem) {
+  constexpr double copies_of_points = 21;
+  const Matrix points = extents(Probe::size_for(problem.spec.dim), problem.spec.dim);
+  const bool has_pilot =
+      problem.preconditioning.warm_up || !problem.target.has_draws() || problem.scheme.functor.needs.may_reject;
+  backend::Dynamics dynamics{problem.target.functor, {.needs = {.vectors = 2, .may_reject = has_pilot}}};
+  if (has_pilot) dynamics.whitening.emplace();
+  return copies_of_points * double(points.bytes()) +
+         (problem.spec.backend == Backend::cuda ? 0 : device.stepping().sampler_bytes(points, dynamics));
+}
+
 }  // namespace
 
 Tuning tune(Device& device, Problem& problem, const ranks::Group& group) {
@@ -98,9 +110,7 @@ Tuning tune(Device& device, Problem& problem, const ranks::Group& group) {
   if (problem.limits_follow_from_profile() && !spec.auto_step_size) return tuning;
 
   const gpu::Phase phase("mixula tune");
-  constexpr double copies_of_points = 21;
-  require_host_memory(copies_of_points * 8 * double(Probe::size_for(spec.dim) * spec.dim), "surveying this potential",
-                      "lower dim");
+  require_host_memory(bytes_for_survey(device, problem), "surveying this potential", "lower dim or threads");
   Probe probe(device, problem, sizeof(double));
   const Dense start = few_draws(
       device, spec.dim, [&](const Matrix& out) { model::draw_start(device, with_survey_seed(problem), out, 0); });
