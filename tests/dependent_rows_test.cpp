@@ -147,6 +147,7 @@ TEST_P(DependentChains, AFileOrderedByModeIsReadWholeAndIsUnderTheFloor) {
   for (Index i = 0; i < points.rows(); ++i) points.values[3 * i] += 2 * i < points.rows() ? -4 : 4;
   Ensemble ensemble(starting_from(points, {"mixture", {{"centres", Parameter::matrix({{-4, 0, 0}, {4, 0, 0}})}}}));
   EXPECT_LT(std::abs(measured(ensemble, "kl").value), 100 / double(points.rows()));
+  EXPECT_THAT(measured(ensemble, "mmd").method, HasSubstr("too few independent rows"));
   for (const char* metric : {"kl", "w2"}) EXPECT_LT(measured(ensemble, metric).value, measured(ensemble, metric).floor);
 }
 

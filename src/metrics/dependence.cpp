@@ -201,6 +201,7 @@ Dependence dependence_of(backend::Device& device, backend::Workspace& workspace,
   const auto times_of = [&](const std::vector<BlockedSeries>& all) {
     std::vector<Memory> memories;
     std::vector<double> times;
+    times.reserve(all.size());
     for (const BlockedSeries& series : all)
       times.push_back(memories.emplace_back(memory_of(series, origin, evidence)).time);
     raise_to_slowest(slowest, memories);

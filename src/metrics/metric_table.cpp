@@ -293,6 +293,11 @@ const std::vector<Metric>& table() {
 
 Readings estimate_allowing_for_dependence(const Metric& metric, Estimators& estimators) {
   if (metric.allowance == Allowance::thinning) {
+    // Fewer rows say little of their own spread.
+    constexpr Index fewest_rows = 16;
+    if (!(metric.input == Input::gradients ? ThinnedSide::leaves(estimators.sample(), fewest_rows)
+                                           : estimators.has_independent_rows(fewest_rows)))
+      throw Unavailable("too few independent rows");
     Readings readings = metric.estimate(estimators.independent());
     if (estimators.has_dependent_rows()) std::ranges::transform(readings, readings.begin(), from_thinned_rows);
     return readings;
