@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 
+#include "metrics/metric_table.hpp"
 #include "sweep/distances.hpp"
 
 namespace mixula::sweeping {
@@ -22,7 +23,7 @@ struct Sums {
   double floors = 0;
   Kind kind = Kind::exact;
   bool is_capped = false;
-  bool shares_reference = false;  ///< A file or a mala run is the same for every replicate, as exact draws are not.
+  bool shares_reference = false;
 };
 
 Point average(std::int64_t step, const Sums& sums, const Distance* distance) {
@@ -49,6 +50,13 @@ Point average(std::int64_t step, const Sums& sums, const Distance* distance) {
     if (raw > 0) point.error *= raw / std::max(point.value, raw / 2);
   }
   return point;
+}
+
+/// A file or a mala run is the same for every replicate, as exact draws are not.
+bool is_to_shared_reference(const Spec& spec, const Estimate& estimate) {
+  if (find_distance(estimate.metric) == nullptr) return false;
+  if (spec.reference.empty()) return estimate.method.contains("mala chains");
+  return metrics::metric_named(estimate.metric).input != metrics::Input::gradients;
 }
 
 double mean_of(std::span<const Point> points, double Point::* member) {
@@ -90,7 +98,7 @@ Curve curve_of(std::span<const Replicate* const> replicates, const std::string& 
       sums.floors += estimate->floor.value_or(0);
       sums.kind = std::max(sums.kind, estimate->kind);
       sums.is_capped |= estimate->method.contains("capped");
-      sums.shares_reference |= estimate->method.contains("reference file") || estimate->method.contains("mala chains");
+      sums.shares_reference |= is_to_shared_reference(replicate->spec, *estimate);
     }
   }
   const Distance* distance = find_distance(metric);

@@ -193,7 +193,8 @@ Plan make_plan(const Sweep& grid) {
   }
   const bool is_tuned = grid.convergence && (grid.bias_share || std::ranges::contains(plan.keys, "bias_share"));
   if (is_tuned) sizes.push_back(grid.convergence->epsilon.size());
-  const bool machine_is_swept = std::ranges::count(plan.keys, "backend") + std::ranges::contains(plan.keys, "threads");
+  const bool machine_is_swept =
+      std::ranges::contains(plan.keys, "backend") || std::ranges::contains(plan.keys, "threads");
   const std::vector<Place> places = places_in(sizes, grid.replicates);
 
   Sweep shared = grid;

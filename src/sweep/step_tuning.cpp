@@ -142,7 +142,7 @@ std::optional<TunedStep> piloted_step_for(const BiasGoal& goal, CellRun pilot) {
   Spec& spec = pilot.spec;
   // The second shows the chains settling while the first is capped.
   spec.metrics = {goal.metric, "r2"};
-  StepSearch search(goal, automatic_step_for(pilot).size);
+  StepSearch search(goal, automatic_step_for(spec).size);
   spec.auto_step_size = false;
   for (int pilots = 0; pilots < most_pilots; ++pilots) {
     spec.step_size = search.step();
@@ -165,10 +165,10 @@ std::optional<TunedStep> piloted_step_for(const BiasGoal& goal, CellRun pilot) {
                    rough};
 }
 
-TunedStep automatic_step_for(CellRun pilot) {
-  pilot.spec.auto_step_size = true;
-  pilot.spec.seed = tuning::survey_seed;
-  return {Ensemble(pilot.spec).spec().step_size};
+TunedStep automatic_step_for(Spec spec) {
+  spec.auto_step_size = true;
+  spec.seed = tuning::survey_seed;
+  return {Ensemble(spec).spec().step_size};
 }
 
 double step_error_of(const Cell& cell) {

@@ -19,7 +19,7 @@ struct TunedStep {
 [[nodiscard]] std::optional<TunedStep> piloted_step_for(const BiasGoal& goal, CellRun pilot);
 
 /// The automatic step of a cell with a warm start, which its replicates would each choose otherwise.
-[[nodiscard]] TunedStep automatic_step_for(CellRun pilot);
+[[nodiscard]] TunedStep automatic_step_for(Spec spec);
 
 /// The relative standard error of a finished cell's step.
 [[nodiscard]] double step_error_of(const Cell& cell);

@@ -22,7 +22,7 @@ class Table {
       : file_(file) {
     file_.write(header);
     for (std::size_t a = 0; a < keys.size(); ++a) {
-      const bool is_taken = fmt::format(",{},", header).find(fmt::format(",{},", keys[a])) != std::string::npos;
+      const bool is_taken = fmt::format(",{},", header).contains(fmt::format(",{},", keys[a]));
       if (is_taken && keys[a] == "dim") continue;
       columns_.push_back(a);
       file_.write(',' + csv_field(is_taken ? "sweep." + keys[a] : keys[a]));
