@@ -60,7 +60,9 @@ class Scheduler {
     share_out(tunings_, [&](const Job& job, CellRun run) {
       run.goes_on = [&](std::int64_t) { return dealer_.report(0); };
       PlannedCell& planned = *job.planned;
-      set_step(planned, planned.goal ? piloted_step_for(*planned.goal, std::move(run)) : automatic_step_for(run.spec));
+      const std::optional<TunedStep> step =
+          planned.goal ? piloted_step_for(*planned.goal, std::move(run)) : automatic_step_for(run.spec);
+      set_step(planned, step);
     });
     share_steps();
     dealer_.expect(expected_updates(runs_));
