@@ -6,13 +6,19 @@ FUZZ_SECONDS ?= 90
 BUILD := $(if $(filter cpu edit,$(PRESET)),build-$(PRESET),build)
 SHELL_SCRIPTS = .ci/run bench/speed-up examples/sweep.slurm $(filter-out %.py scripts/bundle,$(wildcard scripts/* scripts/bundle/*))
 
-.PHONY: run test sanitize sanitize-build fuzz bench package gpu-bundle sass lint format clean configure
+export CMAKE_BUILD_PARALLEL_LEVEL ?= $(shell nproc)
+
+.PHONY: run build test sanitize sanitize-build fuzz bench package gpu-bundle sass lint format clean configure
 .NOTPARALLEL:
 
-run: configure
-	cmake --build --preset $(PRESET) --target mixula_program
+# A first run compiles only what this machine needs. Once any other target has built the rest, that stays.
+run: OPTIONS := $(if $(shell grep -s MIXULA_THIS_MACHINE:BOOL=OFF $(BUILD)/CMakeCache.txt),,-DMIXULA_THIS_MACHINE=ON)
+run: build
 	@ls $(BUILD)/lib/libmixula_cuda.* > /dev/null 2>&1 || echo "This build is CPU-only; CUDA needs nvcc 13."
 	$(BUILD)/bin/mixula sweep examples/dimension-sweep.toml --out results/dimension-sweep --force
+
+build: configure
+	cmake --build --preset $(PRESET) --target mixula_program
 
 test: configure
 	cmake --build --preset $(PRESET)
@@ -41,8 +47,7 @@ bench: configure
 	$(PYTHON) bench/compare.py --program $(BUILD)/bin/mixula --json results/compare.json
 
 package: OPTIONS := -DMIXULA_EVERY_CARD=ON
-package: configure
-	cmake --build --preset $(PRESET) --target mixula_program
+package: build
 	cd $(BUILD) && cpack
 
 gpu-bundle: configure

@@ -17,7 +17,7 @@ if(MIXULA_WITH_CUDA)
   set(has_cuda TRUE)
 endif()
 configure_file(cmake/mixula-config.cmake.in package/mixula-config.cmake @ONLY)
-write_basic_package_version_file(package/mixula-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(package/mixula-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/package/ DESTINATION ${package_folder})
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <fstream>
 
 #include "io/table.hpp"
 #include "support/backends.hpp"
@@ -66,6 +67,28 @@ TEST_F(Released, ASweepRepeatsNothingAndGrows) {
   const std::string grown = read_file(folder / "cells.jsonl");
   EXPECT_THAT(grown, StartsWith(stored));
   EXPECT_EQ(std::ranges::count(grown, '\n'), 3 * 2 * 2);
+}
+
+// Under a learnt preconditioner, 0.1.0 began warm whatever the start.
+TEST_F(Released, AStartThatWasWarmedIsNotJoinedToOneThatIsNot) {
+  const std::string job = " --potential gaussian --dim 2 --chains 256 --preconditioner diagonal --step-size 0.01 "
+                          "--metrics r2 --no-report --set init.mean=50 --out ";
+  const auto as_if_of_010 = [](const fs::path& file) {
+    std::string text = read_file(file);
+    text.replace(text.find(version()), version().size(), "0.1.0");
+    std::ofstream(file) << text;
+  };
+  const fs::path run = scratch.path() / "run";
+  expect_success("run --steps 2" + job + run.string());
+  as_if_of_010(run / "run.json");
+  expect_success("run --steps 3 --resume" + job + run.string());
+  EXPECT_LT(read_csv(run / "metrics.csv").back().number("value"), 3) << "the target has 2, and the start 5000";
+
+  const fs::path sweep = scratch.path() / "sweep";
+  const std::string command = "sweep --steps 2 --set sweep.seed=[1]" + job + sweep.string();
+  expect_success(command);
+  as_if_of_010(sweep / "cells.jsonl");
+  EXPECT_THAT(Program(command + " --replicates 2").wait().err, HasSubstr("has another init"));
 }
 
 // std::format would write 1e-04, and so change the names of rows and the seeds of a sweep's cells.

@@ -10,18 +10,24 @@
 namespace mixula::cpu {
 namespace {
 
+#define MIXULA_SET(name) {#name, &name##_kernels, &name##_pairs, &name##_products, &name##_networks, name##_multiply}
+
 std::vector<InstructionSet> usable_sets() {
   std::vector<InstructionSet> sets;
-#if HWY_ARCH_X86 && !defined(MIXULA_SANITIZED)
-  const auto supported = hwy::SupportedTargets();
-  if ((supported & HWY_AVX3) != 0)
-    sets.push_back({"avx512", &avx512_kernels, &avx512_pairs, &avx512_products, &avx512_networks, avx512_multiply});
-  if ((supported & HWY_AVX2) != 0)
-    sets.push_back({"avx2", &avx2_kernels, &avx2_pairs, &avx2_products, &avx2_networks, avx2_multiply});
+  [[maybe_unused]] const auto supported = hwy::SupportedTargets();
+#ifdef MIXULA_HAS_avx512
+  if ((supported & HWY_AVX3) != 0) sets.push_back(MIXULA_SET(avx512));
+#endif
+#ifdef MIXULA_HAS_avx2
+  if ((supported & HWY_AVX2) != 0) sets.push_back(MIXULA_SET(avx2));
+#endif
+#if HWY_ARCH_X86
   if ((supported & HWY_SSSE3) == 0) throw std::runtime_error("this processor lacks SSSE3, which mixula needs");
 #endif
-  sets.push_back(
-      {"baseline", &baseline_kernels, &baseline_pairs, &baseline_products, &baseline_networks, baseline_multiply});
+#ifdef MIXULA_HAS_baseline
+  sets.push_back(MIXULA_SET(baseline));
+#endif
+  if (sets.empty()) throw std::runtime_error("this build is for another processor; `make build` makes one for all");
   return sets;
 }
 

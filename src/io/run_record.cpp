@@ -37,7 +37,7 @@ Json record_of(const RunResult& result, const Ensemble& ensemble, std::string_vi
 RunRecord record_from(const Json& json) {
   require(json.at("format_version") == format_version, "format_version", json.at("format_version").dump(),
           "is not one that this version of mixula reads");
-  RunRecord record{{spec_from_json(json.at("spec")), json.at("device")}, json.at("version")};
+  RunRecord record{{stored_spec(json), json.at("device")}, json.at("version")};
   RunResult& result = record.result;
   result.spec.auto_step_size = json.at("step_size_was_auto");
   record.fingerprint = json.value("fingerprint", "");

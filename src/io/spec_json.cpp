@@ -129,6 +129,16 @@ Spec spec_from_json(const Json& json) {
   return spec;
 }
 
+Spec stored_spec(const Json& stored) {
+  Spec spec = spec_from_json(stored.at("spec"));
+  // Under a learnt preconditioner, 0.1.0 began from the warmed chains whatever the start.
+  if (stored.value("version", "") == "0.1.0" && spec.preconditioner.parameters.contains("warm_up")) {
+    if (spec.init.name != "gaussian") spec.init.parameters.clear();
+    spec.init.name = "warm";
+  }
+  return spec;
+}
+
 std::string spec_to_toml(const Spec& spec) {
   const Json json = spec_to_json(spec);
   std::string text;

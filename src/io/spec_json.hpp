@@ -16,6 +16,9 @@ using Json = nlohmann::ordered_json;
 /// the wrong type.
 [[nodiscard]] Spec spec_from_json(const Json& json);
 
+/// The spec that a run or a replicate was stored with, in today's terms. `stored` has its "spec" and its "version".
+[[nodiscard]] Spec stored_spec(const Json& stored);
+
 /// As a spec file has it. A value too long to read is left out, with a comment that says so.
 [[nodiscard]] std::string spec_to_toml(const Spec& spec);
 

@@ -18,9 +18,10 @@ void require_memory(const Spec& spec, const backend::Device& device, const Place
   if (state_bytes + measuring_bytes <= free_bytes) return;
   throw InputError(fmt::format(
       "chains = {}, dim = {}: the run needs {:.3g} GB of memory for the states and {:.3g} GB to measure them, and "
-      "the {} has {:.3g} GB free{}; use fewer chains",
+      "the {} has {:.3g} GB free{}; use fewer chains{}",
       spec.chains, spec.dim, state_bytes / 1e9, measuring_bytes / 1e9, spec.backend == Backend::cuda ? "GPU" : "host",
-      free_bytes / 1e9, placement.group().is_alone() ? "" : ", all for one rank"));
+      free_bytes / 1e9, placement.group().is_alone() ? "" : ", all for one rank",
+      spec.backend == Backend::cuda ? ", or backend = cpu" : ""));
 }
 
 /// An unsettled precision counts as float64, so that a GPU is taken only if the run is sure to fit.
@@ -58,6 +59,10 @@ Setup set_up(model::Problem& problem, const Spec& given, const io::FixedSettings
   Spec& spec = problem.spec;
   if (saved != nullptr) earlier = &saved->header().chosen;
   if (earlier != nullptr) spec.backend = resumed_backend(given.backend, earlier->backend);
+  if (earlier != nullptr && earlier->init.name == "warm") {
+    problem.start.is_warm = true;
+    spec.init = earlier->init;
+  }
   const auto needs = [&](backend::Device& device) { return bytes_at_most(problem, device, group, reference_rows); };
   const auto workload = [&] { return Workload::of_run(problem, expected_steps(given)); };
   const auto place = [&](Setup& setup, Backend backend) {
@@ -71,6 +76,10 @@ Setup set_up(model::Problem& problem, const Spec& given, const io::FixedSettings
   setup.tuning = saved != nullptr ? saved->adopt(settings, problem)
                                   : tuned(problem, *setup.device, *setup.placement, reference_rows);
   if (earlier != nullptr) {
+    if (spec.step_size != earlier->step_size) {
+      std::erase_if(problem.warnings,
+                    [&](const std::string& text) { return saved == nullptr && text.contains("auto chose"); });
+    }
     spec.step_size = earlier->step_size;
     spec.precision = earlier->precision;
     spec.escape_radius = earlier->escape_radius;

@@ -60,7 +60,9 @@ std::optional<std::string> settle_backends(Plan& plan, const ranks::Group& group
 
   std::optional<std::string> warning;
   double room = 0;
-  if (!group.any(gpu::why_unusable().has_value())) {
+  if (group.any(gpu::why_unusable().has_value())) {
+    warning = "cells that were begun on a GPU go on on the CPU, since there is none now";
+  } else {
     const double most = std::ranges::max(cells, {}, &PlannedCell::bytes)->bytes;
     const auto needs = [&](backend::Device& device) {
       room = group.least(device.free_bytes() / study::sharing_of(Backend::cuda, group).sharers);

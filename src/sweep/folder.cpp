@@ -103,6 +103,7 @@ bool adopt_stored(const SweepOptions& options, Plan& plan) {
       const auto found = stored.find({planned.cell.id, number});
       if (found == stored.end() || found->second.spec.steps > planned.spec.steps) continue;
       Replicate& replicate = found->second;
+      if ((replicate.spec.init.name == "warm") != planned.starts_warm) continue;
       const bool has_ended = replicate.stopped_on_settling || replicate.divergence.count > 0;
       // One that ran out of a smaller budget is run again.
       if (has_ended || replicate.spec.steps == planned.spec.steps)

@@ -58,7 +58,7 @@ Measurement measurement_from(const Json& json, const std::vector<std::string>& t
 }
 
 Replicate replicate_from(const Json& json) {
-  Replicate replicate{.spec = io::spec_from_json(json.at("spec")),
+  Replicate replicate{.spec = io::stored_spec(json),
                       .device = json.at("device"),
                       .threads = json.at("threads"),
                       .divergence = {.count = json.at("diverged")},
