@@ -9,9 +9,15 @@ function(mixula_configure target)
 endfunction()
 
 # Compiles the target's C++ files a folder at a time, in up to `parts` pieces. Parsing headers and instantiating their
-# templates once, and not for each file, is most of what keeps the first build short.
+# templates once, and not for each file, is most of what keeps the first build short. Further arguments are headers
+# that most of the files include.
 function(mixula_compile_by_folder target parts)
   if(NOT MIXULA_UNITY)
+    # File by file, most of the sanitizers' build would go to parsing these.
+    if(MIXULA_SANITIZE)
+      target_precompile_headers(${target} PRIVATE <algorithm> <chrono> <cmath> <filesystem> <fstream> <functional> <map>
+        <random> <ranges> <sstream> <variant> <fmt/format.h> ${ARGN})
+    endif()
     return()
   endif()
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)

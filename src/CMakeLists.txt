@@ -31,6 +31,7 @@ target_compile_features(mixula INTERFACE cxx_std_20)
 set_source_files_properties(cpu/counting_sort.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 set_source_files_properties(cpu/pass_loops.cpp PROPERTIES COMPILE_OPTIONS
   "-fassociative-math;-fno-signed-zeros;-fno-trapping-math;--param=max-unswitch-insns=500")
+set_source_files_properties(cpu/counting_sort.cpp cpu/pass_loops.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 target_include_directories(mixula PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 
 set(flags_by_set "")

@@ -9,7 +9,7 @@ if(MIXULA_WITH_CUDA)
   target_link_libraries(mixula_tests PRIVATE mixula_cuda)
 endif()
 mixula_configure(mixula_tests)
-mixula_compile_by_folder(mixula_tests 4)
+mixula_compile_by_folder(mixula_tests 4 <gmock/gmock.h>)
 mixula_add_simd_source(mixula_tests support/simd_probe.cpp probe)
 target_include_directories(mixula_tests PRIVATE .)
 target_link_libraries(mixula_tests PRIVATE
