@@ -104,9 +104,21 @@ TEST_F(ShortOfMemory, ARunIsRefusedWithTheSizeThatItNeeds) {
   expect_refusal(one_step + "--potential gaussian --dim 1000 --chains 1000000", "4 GB of memory for the states");
   expect_refusal(one_step + "--potential mixture --set potential.centres=1,2,3,4,5,6 --dim 10000000 --chains 1",
                  "potential.centres needs 1.68 GB");
-  expect_refusal(one_step + "--potential funnel --dim 300000 --chains 1", "surveying this potential needs 0.403 GB");
   expect_refusal("run --steps 1 --step-size 0.01 --potential gaussian --dim 2000 --chains 8 --metrics bures",
                  "GB to measure them");
+}
+
+// The size follows the width of the processor's vectors.
+TEST_F(ShortOfMemory, ASurveyTakesNoMoreThanItIsRefusedFor) {
+  const std::string job = one_step + "--potential funnel --dim 300000 --chains 1 --threads 1 --backend cpu";
+  const std::string refusal = Program(job, "prlimit --data=150000000").wait().err;
+  const std::string_view lead = "mixula: surveying this potential needs ";
+  ASSERT_TRUE(refusal.starts_with(lead)) << refusal;
+  const double announced = 1e9 * std::stod(refusal.substr(lead.size()));
+  const Outcome outcome = Program(job).wait();
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_LT(outcome.peak_bytes, announced);
+  EXPECT_GT(outcome.peak_bytes, announced / 3);
 }
 
 TEST_F(ShortOfMemory, SoAreFiles) {
