@@ -62,9 +62,11 @@ TEST(Verdict, ChainsBehindABarrierAreFoundFromAFile) {
   const Scratch folder;
   std::mt19937 random(4);
   std::string rows;
-  // Ordered by mode, as joined chains may be.
-  for (int i = 0; i < 4096; ++i)
-    rows += fmt::format("{},{}\n", draw_normal(random) + (i < 2048 ? 4 : -4), draw_normal(random));
+  for (int i = 0; i < 4096; ++i) {
+    const double centre = random() % 2 == 0 ? 4 : -4;
+    const double along = centre + draw_normal(random);
+    rows += fmt::format("{},{}\n", along, draw_normal(random));
+  }
   const std::string toml = R"(
     potential = { name = "formula", energy = "-logsumexp(-(x[0]-m)^2/2, -(x[0]+m)^2/2) + x[1]^2/2", m = 4.0 }
     init = { name = "gaussian", mean = [4, 0] }
