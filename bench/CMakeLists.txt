@@ -9,6 +9,8 @@ if(MIXULA_WITH_CUDA)
     add_library(mixula_baselines_${maths} OBJECT baseline_kernels.cu)
     mixula_configure(mixula_baselines_${maths})
     target_compile_definitions(mixula_baselines_${maths} PRIVATE MIXULA_BASELINES=${maths}_baselines)
+    # GCC 16 finds one in cuRAND's own headers.
+    target_compile_options(mixula_baselines_${maths} PRIVATE -Xcompiler=-Wno-unused-but-set-parameter)
     target_link_libraries(mixula_bench PRIVATE mixula_baselines_${maths})
   endforeach()
   target_compile_options(mixula_baselines_fast_math PRIVATE --use_fast_math)

@@ -5,7 +5,7 @@ function(mixula_configure target)
   target_compile_options(${target} PRIVATE
     "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wpedantic;-fno-math-errno>"
     "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra>")
-  set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR ${MIXULA_WERROR})
+  set_target_properties(${target} PROPERTIES CUDA_STANDARD 20 COMPILE_WARNING_AS_ERROR ${MIXULA_WERROR})
 endfunction()
 
 # Compiles the target's C++ files a folder at a time, in up to `parts` pieces. Parsing headers and instantiating their
