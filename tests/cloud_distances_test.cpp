@@ -203,7 +203,8 @@ TEST_P(CloudDistances, OneRepeatedPointIsAtZeroFromItself) {
 
 // The sample of zeros is nearer by the value alone; only the floor shows that neither reading means much.
 TEST_P(CloudDistances, SinkhornShowsItsFloorWhereAWrongSampleBeatsARightOne) {
-  const Index rows = sized(500, 16);
+  // The floor comes from halves of the reference, which need a few dozen rows to stand for the whole.
+  const Index rows = sized(500, 64);
   const Index dim = sized(100, 30);
   SinkhornDivergence to_reference(device(), workspace(), {put(normal_points(rows, dim, 7))},
                                   {.splits = int(sized(8, 2))});

@@ -203,8 +203,11 @@ TEST_F(CudaStepper, ExtremeWordsGiveFiniteNormals) {
 TEST_F(CudaStepper, AGeneralFunctorRunsAsItsFormulaDoes) {
   const Component formula{
       "formula", {{"energy", "sum(j, 0, 2, (x[j]^2 - 1)^2/4) + ((x[0]-x[1])^2 + (x[1]-x[2])^2 + (x[2]-x[0])^2)/2"}}};
-  const Spec spec{
-      .potential = formula, .chains = 130, .step_size = 0.01, .backend = Backend::cpu, .precision = Precision::float32};
+  const Spec spec{.potential = formula,
+                  .chains = 130,
+                  .step_size = 0.01,
+                  .backend = Backend::cuda,
+                  .precision = Precision::float32};
   Ensemble ensemble(spec);
   const backend::OwnedMatrix states(*device, backend::extents(130, 3, sizeof(float)));
   upload(*device, ensemble.states(), states.view());
