@@ -1,4 +1,5 @@
 // backend = auto, and what a run asks of a card.
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <nlohmann/json.hpp>
@@ -39,7 +40,8 @@ TEST(AutomaticBackend, ASmallJobNeverLoadsCuda) {
   const std::string file = scratch.write_sample({0, 1, 2, 3, 5, 8}, 1).string();
   const std::string keys = " --potential gaussian --dim 10 --steps 100 --step-size 0.1";
   const Variable tracing("LD_DEBUG", "files");
-  for (const std::string& job : {"run" + keys, "sweep --set sweep.seed=[1,2]" + keys, "compare " + file + " " + file}) {
+  for (const std::string& job :
+       {"run" + keys, "sweep --set sweep.seed=[1,2]" + keys, fmt::format("compare {0} {0}", file)}) {
     const Outcome outcome = Program(job).wait();
     EXPECT_EQ(outcome.status, 0) << job;
     EXPECT_THAT(outcome.err, HasSubstr("libmixula.so"));

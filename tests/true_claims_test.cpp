@@ -130,7 +130,8 @@ TEST_P(TrueClaims, AnEstimatorThatCannotHoldGivesNoValueAndSaysWhy) {
   };
   expect_none(between(normal_points(500, 20, 1).moved(1.2), normal_points(500, 20, 2), "kl_knn"), "3 dimensions");
   const Index rows = sized(256, 16);
-  expect_none(between(normal_points(rows, 100, 1).moved(0), normal_points(rows, 100, 2), "sinkhorn"), "dimensions");
+  const Index dim = sized(100, 16);
+  expect_none(between(normal_points(rows, dim, 1).moved(0), normal_points(rows, dim, 2), "sinkhorn"), "dimensions");
   Ensemble funnel(here({.potential = {"funnel"}, .init = {"target"}, .dim = 10, .chains = 1024, .step_size = 0.01}));
   expect_none(measured(funnel, "kl_gaussian"), "tails are too heavy");
 }

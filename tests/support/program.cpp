@@ -43,7 +43,7 @@ Program::Program(const std::string& arguments, const std::string& launcher) {
 }
 
 void Program::await_output() const {
-  for (int tries = 0; tries < 3000 && read_file(streams_.path() / "out").find("step") == std::string::npos; ++tries) {
+  for (int tries = 0; tries < 3000 && !read_file(streams_.path() / "out").contains("step"); ++tries) {
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
   }
 }
