@@ -203,14 +203,14 @@ TEST_P(CloudDistances, OneRepeatedPointIsAtZeroFromItself) {
 
 // The sample of zeros is nearer by the value alone; only the floor shows that neither reading means much.
 TEST_P(CloudDistances, SinkhornShowsItsFloorWhereAWrongSampleBeatsARightOne) {
-  // The floor comes from halves of the reference, which need a few dozen rows to stand for the whole.
+  // The floor is extrapolated from halves and quarters of the reference, which takes a few dozen rows and eight splits.
   const Index rows = sized(500, 64);
   const Index dim = sized(100, 30);
-  SinkhornDivergence to_reference(device(), workspace(), {put(normal_points(rows, dim, 7))},
-                                  {.splits = int(sized(8, 2))});
+  SinkhornDivergence to_reference(device(), workspace(), {put(normal_points(rows, dim, 7))}, {.splits = 8});
   const Reading right = to_reference({put(normal_points(rows, dim, 8))});
   EXPECT_LT(to_reference({put(normal_points(rows, dim, 8).moved(0))}).value, right.value);
-  EXPECT_NEAR(right.floor, right.value, 4 * right.standard_error);
+  // A floor lies 1.645 errors above what a perfect sample reads on average.
+  EXPECT_NEAR(right.floor - 1.645 * right.standard_error, right.value, 4 * right.standard_error);
 }
 
 TEST_P(CloudDistances, RepeatedRowsCountOnceAmongNeighboursAndAreNamed) {
