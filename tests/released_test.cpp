@@ -71,8 +71,9 @@ TEST_F(Released, ASweepRepeatsNothingAndGrows) {
 
 // Under a learnt preconditioner, 0.1.0 began warm whatever the start.
 TEST_F(Released, AStartThatWasWarmedIsNotJoinedToOneThatIsNot) {
-  const std::string job = " --potential gaussian --dim 2 --chains 256 --preconditioner diagonal --step-size 0.01 "
-                          "--metrics r2 --no-report --set init.mean=50 --out ";
+  const std::string job =
+      " --potential gaussian --dim 2 --chains 256 --preconditioner diagonal --step-size 0.01 "
+      "--metrics r2 --no-report --set init.mean=50 --out ";
   const auto as_if_of_010 = [](const fs::path& file) {
     std::string text = read_file(file);
     text.replace(text.find(version()), version().size(), "0.1.0");
