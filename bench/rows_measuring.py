@@ -64,7 +64,7 @@ FAMILIES = [
     Family("ksd", "pairs"),
     compared("mmd", cost="pairs", same_inputs=False),
     compared("energy_distance", cost="pairs"),
-    compared("sinkhorn", cost="solve", dim=16),
+    compared("sinkhorn", cost="solve", dim=4),
 ]
 # JAX's sorts on a CPU are many times slower than NumPy's.
 SORTING = re.compile(r"quantiles|\b(kl|tv)\b|w[12]|kl_(marginal|projected)")
